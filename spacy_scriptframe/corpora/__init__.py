@@ -1,0 +1,1 @@
+"""The fetcher, and one reader for each outside format."""

@@ -1,0 +1,64 @@
+"""Read the unlabelled corpora as passages of plain text."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+# The last matches of goal.json are for evaluation, and no reader for training yields them.
+RESERVED_MATCHES = 30
+SEGMENTS_PER_PASSAGE = 4
+GERMAN_MINUTE = re.compile(r"(?:^| )\d{1,3}(?:\+\d+)?:(?: |$)")
+
+
+class Passage(NamedTuple):
+    """A ticker entry, a paragraph or a few lines of speech, and the match that it is from."""
+
+    source: str
+    document: str
+    text: str
+
+
+def read_goal(path: Path, *, reserved: bool = False) -> Iterator[Passage]:
+    """English commentary, oldest line first, and the report of each match."""
+    matches = json.loads(path.read_bytes())
+    for match in matches[-RESERVED_MATCHES:] if reserved else matches[:-RESERVED_MATCHES]:
+        for _, line in reversed(match["data"]["commentary"]):
+            yield from _passage("goal", match["id"], line)
+        for paragraph in match["data"]["news"]:
+            yield from _passage("goal-report", match["id"], paragraph)
+
+
+def read_bundesliga(path: Path) -> Iterator[Passage]:
+    """German ticker entries, without each text's header, minute marks and bare event tags."""
+    for half in json.loads(path.read_bytes()):
+        for entry in GERMAN_MINUTE.split(half["text"])[1:]:
+            if not entry[:1].islower():
+                yield from _passage("bundesliga", half["match_id"], entry)
+
+
+def read_echoes(path: Path) -> Iterator[Passage]:
+    """Speech-recognised commentary, in runs of segments because these break mid-sentence."""
+    lines = [text for _, _, text in json.loads(path.read_bytes())["segments"].values()]
+    for start in range(0, len(lines), SEGMENTS_PER_PASSAGE):
+        run = " ".join(lines[start : start + SEGMENTS_PER_PASSAGE])
+        yield from _passage("echoes", path.parent.name, run)
+
+
+def read_ticker(path: Path) -> Iterator[Passage]:
+    """An English ticker saved as text, without the lines that hold only a minute."""
+    for line in path.read_text(encoding="utf-8-sig").splitlines():
+        yield from _passage("ticker", path.parent.name, line)
+
+
+def read_conllu(path: Path) -> Iterator[Passage]:
+    """The sentences of a Universal Dependencies treebank."""
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if line.startswith("# text = "):
+            yield from _passage("pud", path.stem, line.removeprefix("# text = "))
+
+
+def _passage(source: str, document: str, text: str) -> Iterator[Passage]:
+    if any(map(str.isalpha, text)):
+        yield Passage(source, document, " ".join(text.split()))

@@ -1,0 +1,1 @@
+"""The frame tagger: component, network, loss, decoding and scorer."""

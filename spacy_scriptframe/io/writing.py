@@ -1,0 +1,48 @@
+"""Write files so that one that exists is complete."""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import DocBin
+
+from ..records import Record, to_doc
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a path beside `path` to write to. It takes its place if the block ends well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f"{path.name}.part")
+    _remove(draft)
+    try:
+        yield draft
+        if draft.is_dir():
+            _remove(path)
+        draft.replace(path)
+    finally:
+        _remove(draft)
+
+
+def to_json(record: Record) -> str:
+    return json.dumps(record, ensure_ascii=False)
+
+
+def write_jsonl(path: Path, records: Iterable[Record]) -> None:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+        file.writelines(to_json(record) + "\n" for record in records)
+
+
+def write_docbin(path: Path, nlp: Language, records: Iterable[Record]) -> None:
+    with replacing(path) as draft:
+        DocBin(attrs=["ORTH"], docs=(to_doc(nlp, record) for record in records)).to_disk(draft)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

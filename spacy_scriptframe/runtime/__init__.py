@@ -1,0 +1,1 @@
+"""Word pieces, encoders, ONNX sessions and export."""

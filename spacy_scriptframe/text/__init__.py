@@ -1,0 +1,1 @@
+"""From a string to the stretches of words that the network reads."""

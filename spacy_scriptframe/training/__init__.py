@@ -1,0 +1,1 @@
+"""What `spacy train` needs beyond the component, and the steps around it."""
