@@ -1,12 +1,16 @@
 """Find a pipeline by name or path."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import spacy
 from spacy.language import Language
 
+from . import registry  # noqa: F401 (a checkout that is not installed has no entry points)
 from .errors import InputError
+
+if TYPE_CHECKING:
+    from .frames.component import FrameTagger
 
 PIPELINES = Path(__file__).parent / "pipelines"
 DEFAULT = "xx_kicktionary"
@@ -22,3 +26,17 @@ def load(name: str | Path = DEFAULT, **overrides: Any) -> Language:
     elif not (spacy.util.is_package(str(name)) or (Path(name) / "config.cfg").is_file()):
         raise InputError(f"{name}: neither an installed pipeline nor a folder that holds one")
     return spacy.load(name, **overrides)
+
+
+def blank() -> Language:
+    """Make a pipeline with only the library's tokenizer."""
+    tokenizer = {"@tokenizers": "spacy_scriptframe.Tokenizer.v1"}
+    return spacy.blank("xx", config={"nlp": {"tokenizer": tokenizer}})
+
+
+def tagger_of(nlp: Language) -> "FrameTagger":
+    """Find a pipeline's frame tagger, whatever it is named."""
+    for name, component in nlp.pipeline:
+        if nlp.get_pipe_meta(name).factory == "frame_tagger":
+            return component  # type: ignore[return-value]
+    raise InputError(f"the pipeline has no frame_tagger; its components are {nlp.pipe_names}")

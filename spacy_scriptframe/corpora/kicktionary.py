@@ -30,9 +30,12 @@ FRENCH_ELISION = re.compile(r"(?i)(\b(?:[cdjlmnst]|\w*qu)\0*['’]\0*) ")
 
 @dataclass
 class Kicktionary:
-    """The corpus's sentences, and counts of what reading them took."""
+    """The corpus's sentences, its lexicon's scenes and role types, and what reading it took."""
 
     records: list[Record] = field(default_factory=list)
+    scenes: dict[str, str] = field(default_factory=dict)
+    types: dict[tuple[str, str], str] = field(default_factory=dict)
+    """By frame and role."""
     report: Counter[str] = field(default_factory=Counter)
 
 
@@ -47,19 +50,21 @@ def read_kicktionary(path: Path) -> Kicktionary:
     """Give one partly labelled record for each distinct sentence."""
     try:
         root = ElementTree.parse(path).getroot()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
     except ElementTree.ParseError as error:
         raise InputError(f"{path}: not valid XML: {error}") from error
     corpus = Kicktionary()
     sentences: dict[str, Record] = {}
-    scenes: dict[str, str] = {}
     for entry in root.iter("LU_REPORT"):
         unit = entry.find("LEXICAL-UNIT")
         if unit is None:
             raise InputError(f"{path}: LU_REPORT {entry.get('id')} has no LEXICAL-UNIT")
         name, scene = unit.get("frame", ""), unit.get("scenario", "")
-        if name and scenes.setdefault(name, scene.title()) != scene:
+        if name and corpus.scenes.setdefault(name, scene.title()) != scene:
             corpus.report["repaired: lexical units with a stray scene name"] += 1
-        types = {a.get("name", ""): a.get("type", "") for a in entry.iter("argument")}
+        for argument in entry.iter("argument"):
+            corpus.types.setdefault((name, argument.get("name", "")), argument.get("type", ""))
         for example in entry.iter("EXAMPLE"):
             corpus.report["read: examples"] += 1
             if not name:
@@ -72,8 +77,8 @@ def read_kicktionary(path: Path) -> Kicktionary:
                 record = sentences.setdefault("".join(text.split()), new)
                 if record is not new:
                     corpus.report["merged: examples that repeat a sentence"] += 1
-                frame: FrameRecord = {"name": name, "scene": scenes[name], "target": []}
-                _add_spans(frame, example, record["text"], types, corpus.report)
+                frame: FrameRecord = {"name": name, "scene": corpus.scenes[name], "target": []}
+                _add_spans(frame, example, record["text"], corpus)
                 record.setdefault("frames", []).append(frame)
     if not sentences:
         raise InputError(f"{path}: holds no Kicktionary examples")
@@ -116,8 +121,7 @@ def _add_spans(
     frame: FrameRecord,
     example: ElementTree.Element,
     text: str,
-    types: dict[str, str],
-    report: Counter[str],
+    corpus: Kicktionary,
 ) -> None:
     offsets = [i for i, char in enumerate(text) if not char.isspace()]
     frame["roles"] = []
@@ -125,15 +129,14 @@ def _add_spans(
         if element.tag not in ("LU_REF", "FE_REF"):
             continue
         if first == last:
-            report["skipped: empty spans"] += 1
+            corpus.report["skipped: empty spans"] += 1
             continue
         start, end = offsets[first], offsets[last - 1] + 1
         role = element.get("fe-idref", "")
         if element.tag == "LU_REF":
             frame["target"].append({"start": start, "end": end})
         elif role.isupper():
-            frame["roles"].append(
-                {"name": role, "type": types.get(role, ""), "start": start, "end": end}
-            )
+            kind = corpus.types.get((frame["name"], role), "")
+            frame["roles"].append({"name": role, "type": kind, "start": start, "end": end})
         else:
-            report["skipped: roles with an empty or stray name"] += 1
+            corpus.report["skipped: roles with an empty or stray name"] += 1

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,6 +57,20 @@ def read_conllu(path: Path) -> Iterator[Passage]:
     for line in path.read_text(encoding="utf-8").splitlines():
         if line.startswith("# text = "):
             yield from _passage("pud", path.stem, line.removeprefix("# text = "))
+
+
+def read_passages(downloads: Path) -> Iterator[Passage]:
+    """Read each unlabelled corpus that has been fetched into a folder."""
+    readers: dict[str, Callable[[Path], Iterator[Passage]]] = {
+        "krystalan/goal/*/data/goal.json": read_goal,
+        "DarthLP/BundesligaBert/*/data/kaggle_export/train.json": read_bundesliga,
+        "SoccerNet/sn-echoes/**/*_asr.json": read_echoes,
+        "sharpfun/potsdam_soccer/*/data/input/*/*": read_ticker,
+        "UniversalDependencies/*/*/*.conllu": read_conllu,
+    }
+    for pattern, read in readers.items():
+        for path in sorted(downloads.glob(pattern)):
+            yield from read(path)
 
 
 def _passage(source: str, document: str, text: str) -> Iterator[Passage]:

@@ -128,8 +128,8 @@ def _tag(
         return states.new_zeros(0, 0), states.new_zeros(0, 0, 0)
     lengths = np.array([len(segment.words) for segment in segments])[owners]
     words, frames, _ = map(np.concatenate, zip(*anchors, strict=True))
-    owner, word, frame = torch.from_numpy(np.stack([owners, words, frames])).to(states.device)
-    return heads.tag(states, owner, word, frame, torch.from_numpy(lengths))
+    columns = torch.from_numpy(np.stack([owners, words, frames, lengths])).to(states.device)
+    return heads.tag(states, *columns)
 
 
 def _passes(segments: list[Segment], budget: int) -> Iterator[list[int]]:

@@ -5,10 +5,27 @@ Shapes: S segments, W words, A anchors, F frames, T tags of one frame, H the hid
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 MAX_DISTANCE = 24
 IMPOSSIBLE = -1e4
+
+
+class BiLSTM(nn.Module):
+    """Reads each row both ways, padding last. Packed sequences train far slower on a CPU."""
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.onward = nn.LSTM(inputs, width, batch_first=True)
+        self.back = nn.LSTM(inputs, width, batch_first=True)
+
+    def forward(self, x: Tensor, lengths: Tensor | None) -> Tensor:
+        def flip(rows: Tensor) -> Tensor:
+            if lengths is None:
+                return rows.flip(1)
+            order = (lengths[:, None] - 1 - torch.arange(x.shape[1], device=x.device)) % x.shape[1]
+            return rows.gather(1, order[..., None].expand_as(rows))
+
+        return torch.cat([self.onward(x)[0], flip(self.back(flip(x))[0])], dim=-1)
 
 
 class FrameHeads(nn.Module):
@@ -26,7 +43,7 @@ class FrameHeads(nn.Module):
         self.frame_embedding = nn.Embedding(frames, width)
         self.distance_embedding = nn.Embedding(2 * MAX_DISTANCE + 1, width)
         self.norm = nn.LayerNorm(width)
-        self.lstm = nn.LSTM(width, width, depth, batch_first=True, bidirectional=True)
+        self.lstms = nn.ModuleList(BiLSTM(2 * width if i else width, width) for i in range(depth))
         self.target = nn.Linear(2 * width, 1)
         self.tag_embedding = nn.Embedding(tags, 2 * width)
         self.tag_bias = nn.Embedding(tags, 1)
@@ -51,7 +68,7 @@ class FrameHeads(nn.Module):
         """Give target logits (A, W) and log-probabilities of each frame's own tags (A, W, T).
 
         `segments`, `anchors` and `frames` (A,) say where each anchor is and what it evokes.
-        `lengths` (A,), on the CPU, counts the words of its segment; without it none is padded.
+        `lengths` (A,) counts the words of its segment; without it none is padded.
         """
         word, key, anchor, query = states.chunk(4, dim=-1)
         positions = torch.arange(states.shape[1], device=states.device)
@@ -60,12 +77,8 @@ class FrameHeads(nn.Module):
         asked = anchor.flatten(0, 1)[at] + self.frame_embedding(frames)
         x = word[segments] + key[segments] * query.flatten(0, 1)[at][:, None] + asked[:, None]
         x = self.norm(x + self.distance_embedding(distances + MAX_DISTANCE))
-        if lengths is None:
-            x = self.lstm(x)[0]
-        else:
-            packed = pack_padded_sequence(x, lengths, batch_first=True, enforce_sorted=False)
-            x = pad_packed_sequence(self.lstm(packed)[0], True, total_length=len(positions))[0]
-        x = self.dropout(x)
+        for lstm in self.lstms:
+            x = self.dropout(lstm(x, lengths))
         own = self.tag_table[frames]
         tags = own.clamp(min=0)
         bias = torch.where(own < 0, IMPOSSIBLE, self.tag_bias(tags).squeeze(-1))

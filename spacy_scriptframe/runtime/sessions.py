@@ -20,9 +20,9 @@ from .threads import default_threads
 
 READ, TAG = "read.onnx", "tag.onnx"
 TOKENIZER, EMBEDDINGS = "tokenizer.json", "embeddings.safetensors"
-# Only for the way back into torch: the encoder's settings, and the weights that READ does not name.
-ENCODER_CONFIG, OTHER_WEIGHTS = "encoder.json", "other_weights.safetensors"
-FILES = (READ, TAG, TOKENIZER, EMBEDDINGS, ENCODER_CONFIG, OTHER_WEIGHTS)
+# Only for the way back into torch: the settings, and the weights that READ does not name.
+TORCH_CONFIG, TORCH_WEIGHTS = "torch_config.json", "torch_weights.safetensors"
+FILES = (READ, TAG, TOKENIZER, EMBEDDINGS, TORCH_CONFIG, TORCH_WEIGHTS)
 
 
 class Graphs:

@@ -25,8 +25,7 @@ from .pieces import cut
 
 def build_transformer(name: str, layers: list[int] | None, mixed_precision: bool) -> Model:
     """Make a model from segments to word vectors (S, W, D) that stay in torch's graph."""
-    # Dropout on attention weights would rule out torch's fused kernel on a CPU.
-    backbone = TransformerModel(name, get_doc_spans, {}, {"attention_probs_dropout_prob": 0.0})
+    backbone = TransformerModel(name, get_doc_spans, {}, {}, grad_scaler_config={})
     return Model(
         "segment_transformer",
         _forward,

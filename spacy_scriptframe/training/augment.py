@@ -39,14 +39,14 @@ class Augmenter:
     def __call__(self, records: Iterator[Record]) -> Iterator[Record]:
         for record in records:
             if self._chance(0.5):
-                record = self._rename(record)
+                record = self.rename(record, shout=self._chance(0.05))
             if self._chance(0.08):
                 # Ticker lines and transcripts run on with no full stop between them.
                 record = join(_without_punctuation(record, last_only=True), next(records))
             if self._chance(0.07):
-                record = _lower(_without_punctuation(record))
+                record = lower(_without_punctuation(record))
             elif self._chance(0.12):
-                record = _lower(record)
+                record = lower(record)
             elif self._chance(0.1):
                 record = _without_punctuation(record, last_only=True)
             yield record
@@ -65,8 +65,8 @@ class Augmenter:
                         found[last[1]] = role["type"]
         return found
 
-    def _rename(self, record: Record) -> Record:
-        shout = self._chance(0.05)
+    def rename(self, record: Record, shout: bool = False) -> Record:
+        """Swap each name for another of its type from the corpus, in capitals if `shout`."""
         edits = []
         for old, kind in self._names_in(record).items():
             if old in self.known and self.names[kind]:
@@ -121,9 +121,14 @@ def _moved(record: Record, text: str, moved: dict[int, int]) -> Record:
     return {"text": text, "frames": frames, "partial": record.get("partial", False)}
 
 
-def _lower(record: Record) -> Record:
+def lower(record: Record) -> Record:
     text = record["text"]
     return rewrite(record, [(i, i + 1, c.lower()[0]) for i, c in enumerate(text) if c.isupper()])
+
+
+def upper(record: Record) -> Record:
+    text = record["text"]
+    return rewrite(record, [(i, i + 1, c.upper()) for i, c in enumerate(text) if c.islower()])
 
 
 def _without_punctuation(record: Record, last_only: bool = False) -> Record:

@@ -8,6 +8,8 @@ from spacy_transformers.layers.hf_shim import HFShim
 from thinc.api import Model, Optimizer, PyTorchShim
 from thinc.types import FloatsXd
 
+# The encoder's rate is that for this width. Narrower encoders need more, and wider ones less.
+BASE_WIDTH = 768
 WARMUP_SHARE = 0.06
 WEIGHT_DECAY = 0.01
 MAX_GRADIENT_NORM = 1.0
@@ -36,13 +38,18 @@ class GroupedAdamW(Optimizer):
         share = self.encoder_share if "." in key[1] else 1.0
         return super().__call__(key, weights, gradient, lr_scale=lr_scale * share)
 
+    def _share(self, shim: PyTorchShim) -> float:
+        if not isinstance(shim, HFShim):
+            return 1.0
+        return self.encoder_share * (BASE_WIDTH / shim._model.config.hidden_size) ** 1.5
+
     def step_torch(self, model: Model) -> None:
         """Update the model's torch weights, and leave them no gradient for Thinc to apply."""
         if model.id not in self._steppers:
             groups = [
                 {
                     "params": list(shim._model.parameters()),
-                    "share": self.encoder_share if isinstance(shim, HFShim) else 1.0,
+                    "share": self._share(shim),
                 }
                 for node in model.walk()
                 for shim in node.shims

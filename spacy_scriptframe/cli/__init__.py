@@ -1,0 +1,32 @@
+"""The `scriptframe` command."""
+
+import os
+import sys
+
+import typer
+
+from ..display.table import printable
+from ..errors import InputError, MissingExtraError
+from . import data, models, parse, results
+
+app = typer.Typer(
+    help="Turn text into events. Run `scriptframe COMMAND --help` for a command's options.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+app.command()(parse.parse)
+for panel, module in (("Corpora", data), ("Models", models), ("Results", results)):
+    for command in module.COMMANDS:
+        app.command(rich_help_panel=panel)(command)
+
+
+def main() -> None:
+    """Run a command. What a user can put right is one line on standard error, and exit code 1."""
+    try:
+        app(prog_name="scriptframe")
+    except BrokenPipeError:
+        # Python flushes standard output once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, MissingExtraError, OSError) as error:
+        sys.exit(f"scriptframe: {printable(str(error))}")

@@ -1,0 +1,118 @@
+"""`scriptframe parse`."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from itertools import chain
+from pathlib import Path
+from typing import Annotated, TextIO
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from typer import Argument, Option
+
+from ..display.table import table
+from ..errors import InputError
+from ..io.reading import STDIN, InputFormat, Item, read_items
+from ..io.writing import replacing, to_json
+from ..loading import DEFAULT, load
+from ..records import to_record
+
+# A batch ends at either limit, so that memory stays flat for short and long documents alike.
+BATCH_DOCUMENTS = 256
+BATCH_CHARACTERS = 200_000
+
+
+class OutputFormat(StrEnum):
+    TABLE = "table"
+    JSONL = "jsonl"
+
+
+def parse(
+    paths: Annotated[
+        list[Path] | None,
+        Argument(help="Files or folders of .txt and .jsonl. None, or -, is standard input."),
+    ] = None,
+    model: Annotated[str, Option(help="A pipeline's name or folder.")] = DEFAULT,
+    output_format: Annotated[
+        OutputFormat | None, Option("--format", help="A table, unless OUT ends in .jsonl.")
+    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="OUT")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace OUT if it exists.")] = False,
+    input_format: Annotated[
+        InputFormat | None, Option(help="By default, what the file's suffix says, else text.")
+    ] = None,
+    lines: Annotated[bool, Option("--lines", help="Each line of text is a document.")] = False,
+    text_field: Annotated[str, Option(help="The field of a record that holds its text.")] = "text",
+) -> None:
+    """Find the frames of texts."""
+    paths = paths or [STDIN]
+    for path in paths:
+        if path != STDIN and not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+    if output and (output.is_dir() or (output.is_file() and not overwrite)):
+        raise InputError(f"{output}: exists; name another file, or replace one with --overwrite")
+    if output_format is None and output and output.suffix.lower() == ".jsonl":
+        output_format = OutputFormat.JSONL
+    items = chain.from_iterable(
+        read_items(path, input_format, lines=lines, text_field=text_field) for path in paths
+    )
+    nlp = load(model)
+    with _opened(output) as file:
+        for batch in _batches(items, nlp.max_length):
+            _write(nlp, batch, output_format or OutputFormat.TABLE, file)
+
+
+def _write(nlp: Language, batch: list[Item], output_format: OutputFormat, file: TextIO) -> None:
+    # The zone frees the batch's words from the vocabulary.
+    with nlp.memory_zone():
+        for item, doc in zip(batch, nlp.pipe(item.text for item in batch), strict=True):
+            shown = [_json(item, doc)] if output_format is OutputFormat.JSONL else table(doc, item.place)
+            file.writelines(f"{line}\n" for line in shown)
+    file.flush()
+
+
+def _json(item: Item, doc: Doc) -> str:
+    record = to_record(doc)
+    if item.fields.get("text", item.text) != item.text:
+        raise InputError(f"{item.place}: the result would overwrite the field 'text'; rename it")
+    return to_json({**item.fields, **record})
+
+
+def _batches(items: Iterable[Item], max_length: int) -> Iterator[list[Item]]:
+    """Yield batches. On bad input, yield what was read before it, then raise."""
+    batch: list[Item] = []
+    size = 0
+    try:
+        for item in items:
+            if len(item.text) > max_length:
+                raise InputError(
+                    f"{item.place}: the text has {len(item.text):,} characters, past the limit of "
+                    f"{max_length:,} (nlp.max_length); split it, or use --lines"
+                )
+            batch.append(item)
+            size += len(item.text)
+            if len(batch) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
+                yield batch
+                batch, size = [], 0
+    except InputError:
+        yield batch
+        raise
+    yield batch
+
+
+@contextmanager
+def _opened(output: Path | None) -> Iterator[TextIO]:
+    # JSON may spell half of a surrogate pair in any field, and gets it back as it was spelt.
+    settings: dict = {"encoding": "utf-8", "errors": "backslashreplace"}
+    if output is None or output == STDIN:
+        sys.stdout.reconfigure(**settings)  # type: ignore[union-attr]
+        yield sys.stdout
+    elif output.exists() and not output.is_file():
+        # A device or a pipe is written to, never replaced.
+        with output.open("w", **settings) as file:
+            yield file
+    else:
+        with replacing(output) as draft, draft.open("w", **settings) as file:
+            yield file

@@ -1,0 +1,42 @@
+"""The commands that measure a pipeline and report on it."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import spacy
+from typer import Option
+
+from ..evaluation import suite
+from ..evaluation.events import score_events
+from ..io.writing import replacing
+from ..loading import load
+from .models import GpuId
+
+
+def evaluate(
+    model: str,
+    corpus: Path,
+    output: Annotated[Path, Option("--output", "-o", help="The metrics file to write.")],
+    events: Annotated[Path | None, Option(help="A folder of ticker lines and their events.")] = None,
+    name_type: Annotated[
+        list[str] | None, Option(help="A role type whose names are swapped, to see what changes.")
+    ] = None,
+    gpu_id: GpuId = -1,
+) -> None:
+    """Score a pipeline on a converted corpus, with bootstrap intervals."""
+    if gpu_id >= 0:
+        spacy.require_gpu(gpu_id)
+    nlp = load(model)
+    metrics = suite.evaluate(nlp, corpus, name_type or [])
+    if events:
+        metrics["events"] = score_events(nlp, events)
+    lines = (f"{json.dumps(name)}: {json.dumps(value)}" for name, value in metrics.items())
+    with replacing(output) as draft:
+        draft.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    for name, value in metrics["test"]["ours"]["all"].items():
+        if name in ("frame_f", "role_word_f", "role_span_f"):
+            print(f"test {name}: {value[0]:.3f}")
+
+
+COMMANDS = (evaluate,)

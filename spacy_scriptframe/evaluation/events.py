@@ -1,0 +1,29 @@
+"""Does a ticker line give the right event, and the right player in the right role?"""
+
+import json
+from pathlib import Path
+
+from spacy.language import Language
+
+from ..io.reading import read_jsonl
+from .predictions import predict
+
+
+def score_events(nlp: Language, folder: Path) -> dict[str, float]:
+    """Score the lines of `lines.jsonl`, each with an `event` and a `player`.
+
+    `frames.json` gives, for each event, the frames that fit and their roles that fit the player.
+    """
+    fitting = json.loads((folder / "frames.json").read_bytes())
+    lines = [record for _, record in read_jsonl(folder / "lines.jsonl")]
+    events = players = 0
+    for line, predicted in zip(lines, predict(nlp, lines), strict=True):
+        roles = fitting[line["event"]]
+        frames = [frame for frame in predicted["frames"] if frame["name"] in roles]
+        events += bool(frames)
+        players += any(
+            role["name"] in roles[frame["name"]] and line["player"] in role["text"]
+            for frame in frames
+            for role in frame["roles"]
+        )
+    return {"lines": len(lines), "event": events / len(lines), "player": players / len(lines)}
