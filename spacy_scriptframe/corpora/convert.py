@@ -69,16 +69,20 @@ def convert_labels(xml: Path, downloads: Path, labels: list[Path], output: Path)
     labelled = {record["text"] for record in chain(*train.values())}
     train["partial"] = [r for t, r in human.items() if split_of(t) == "train" and t not in labelled]
     for text, passage in passages.items():
-        if text not in labelled:
-            name = "unlabelled_other" if passage.source == "pud" else "unlabelled_football"
-            train[name].append(passage._asdict())
+        if passage.source == "pud":
+            train["plain"].append({**passage._asdict(), "frames": []})
+        elif text not in labelled:
+            train[f"unlabelled/{passage.source}"].append(passage._asdict())
     for name, records in train.items():
         # Kicktionary's own split stands as it is, whatever phrases its sentences share.
         kept = [r for r in records if r["text"] in human or not held_out.covers(r)]
         report["skipped: texts that repeat a held-out text or share its match"] += len(records) - len(kept)
         _write(output, name, kept, report, docbin=False)
     for name, records in dev.items():
-        _write(output, f"eval/{name}", records, report)
+        _write(output, f"eval/{name}", records, report, docbin=False)
+    # What `spacy train` reports on.
+    progress = [r for r in dev_records if "split" in r] + [r for t, r in human.items() if split_of(t) == "dev"]
+    write_docbin(output / "all_dev.spacy", blank(), progress)
     return report
 
 

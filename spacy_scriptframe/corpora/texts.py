@@ -9,6 +9,7 @@ from typing import NamedTuple
 # The last matches of goal.json are for evaluation, and no reader for training yields them.
 RESERVED_MATCHES = 30
 SEGMENTS_PER_PASSAGE = 4
+PUD_FOOTBALL = "# sent_id = n02007010"
 GERMAN_MINUTE = re.compile(r"(?:^| )\d{1,3}(?:\+\d+)?:(?: |$)")
 
 
@@ -25,9 +26,9 @@ def read_goal(path: Path, *, reserved: bool = False) -> Iterator[Passage]:
     matches = json.loads(path.read_bytes())
     for match in matches[-RESERVED_MATCHES:] if reserved else matches[:-RESERVED_MATCHES]:
         for _, line in reversed(match["data"]["commentary"]):
-            yield from _passage("goal", match["id"], line)
+            yield from _passage("goal", str(match["id"]), line)
         for paragraph in match["data"]["news"]:
-            yield from _passage("goal-report", match["id"], paragraph)
+            yield from _passage("goal", str(match["id"]), paragraph)
 
 
 def read_bundesliga(path: Path) -> Iterator[Passage]:
@@ -53,10 +54,11 @@ def read_ticker(path: Path) -> Iterator[Passage]:
 
 
 def read_conllu(path: Path) -> Iterator[Passage]:
-    """The sentences of a Universal Dependencies treebank."""
-    for line in path.read_text(encoding="utf-8").splitlines():
-        if line.startswith("# text = "):
-            yield from _passage("pud", path.stem, line.removeprefix("# text = "))
+    """The sentences of a PUD treebank, but for the one that is about football."""
+    for block in path.read_text(encoding="utf-8").split("\n\n"):
+        text = re.search(r"(?m)^# text = (.*)", block)
+        if text and PUD_FOOTBALL not in block:
+            yield from _passage("pud", path.stem, text[1])
 
 
 def read_passages(downloads: Path) -> Iterator[Passage]:
