@@ -34,7 +34,7 @@ DEFAULT_MODEL = {
         "model": DEFAULT_MODEL,
         "threshold": 0.4,
         "role_threshold": 0.0,
-        "partial_weight": 1.0,
+        "partial_weight": 0.15,
         "scorer": {"@scorers": "spacy_scriptframe.frame_scorer.v1"},
     },
     default_score_weights={

@@ -8,6 +8,9 @@ from ..runtime.padding import pad
 from .gold import Gold
 from .network import IMPOSSIBLE
 
+# One word decides a frame, and all the words of a sentence add to the loss of its roles.
+FRAME_WEIGHT = 2.5
+
 
 def frame_loss(frames: Tensor, targets: Tensor, tags: Tensor, golds: list[Gold]) -> Tensor:
     """Sum over the words of a segment, and average over segments.
@@ -18,7 +21,7 @@ def frame_loss(frames: Tensor, targets: Tensor, tags: Tensor, golds: list[Gold])
     # A word's loss is over the set of its right answers, which is how partial labels are learnt.
     allowed = pad([gold.allowed for gold in golds], device)
     log_probs = frames.log_softmax(-1).masked_fill(~allowed, IMPOSSIBLE).logsumexp(-1)
-    loss = -(log_probs * pad([gold.weights for gold in golds], device)).sum()
+    loss = -FRAME_WEIGHT * (log_probs * pad([gold.weights for gold in golds], device)).sum()
     if len(tags):
         gold_targets = pad([row for gold in golds for row in gold.targets], device)
         gold_tags = pad([row for gold in golds for row in gold.tags], device)

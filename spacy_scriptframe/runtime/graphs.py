@@ -100,5 +100,8 @@ def _trace(module: nn.Module, inputs: tuple, shapes: tuple) -> onnx.ModelProto:
         part.ClearField("metadata_props")
     for tensor in graph.graph.initializer:
         tensor.ClearField("metadata_props")
+    # It also takes the length of an LSTM's output for fixed.
     graph.graph.ClearField("value_info")
+    for output in graph.graph.output:
+        output.type.tensor_type.ClearField("shape")
     return graph

@@ -22,6 +22,9 @@ from ..text.segments import Segment
 from .padding import pad
 from .pieces import cut
 
+# cuDNN compiles its attention anew for each shape, and nearly every batch has its own.
+torch.backends.cuda.enable_cudnn_sdp(False)
+
 
 def build_transformer(name: str, layers: list[int] | None, mixed_precision: bool) -> Model:
     """Make a model from segments to word vectors (S, W, D) that stay in torch's graph."""

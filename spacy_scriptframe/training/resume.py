@@ -31,7 +31,8 @@ class Resume:
                         component.from_disk(self.checkpoint / name, exclude=["vocab"])  # type: ignore[call-arg]
                 # The loop reads these after this callback. A new seed avoids repeating batches.
                 training.update(max_steps=total - step, seed=step)
-                training["optimizer"].update(steps=total, start=step)
+        # As numbers, because `nlp.resume_training()` does not fill in a config's variables.
+        training["optimizer"].update(steps=total, start=run["step"])
         nlp.meta[KEY] = run
         return nlp
 

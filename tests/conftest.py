@@ -1,0 +1,71 @@
+import io
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+import spacy_scriptframe
+from spacy_scriptframe import cli
+from spacy_scriptframe.corpora.kicktionary import read_kicktionary
+
+ROOT = Path(__file__).parent.parent
+TINY = ROOT / "tests/data/mirror/example/tiny/0/kicktionary.xml"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+def outline(doc):
+    """A Doc's frames in words, without scores or offsets."""
+    return [
+        (f.name, [t.text for t in f.target], [(r.name, r.span.text) for r in f.roles])
+        for f in doc._.frames
+    ]
+
+
+@pytest.fixture(scope="session")
+def nlp():
+    return spacy_scriptframe.load("xx_kicktionary")
+
+
+@pytest.fixture(scope="session")
+def restored(nlp):
+    from spacy_scriptframe.runtime.export import restore
+
+    return restore(nlp)
+
+
+@pytest.fixture(scope="session")
+def encoder(restored, tmp_path_factory):
+    """The shipped encoder as a Hugging Face folder: a real model that needs no network."""
+    from spacy_scriptframe.runtime.transformer import save_encoder
+
+    folder = tmp_path_factory.mktemp("encoder")
+    save_encoder(restored.get_pipe("frame_tagger").model, folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def records():
+    return read_kicktionary(TINY).records
+
+
+class Result(NamedTuple):
+    out: str
+    error: str | int | None
+
+
+@pytest.fixture
+def scriptframe(monkeypatch, capsys):
+    """Run the command in this process. `error` is what it exits with, if that is not success."""
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["scriptframe", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return Result(capsys.readouterr().out, stop.value.code or None)
+
+    return run
