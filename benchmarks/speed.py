@@ -123,7 +123,9 @@ def main() -> None:
     parser.add_argument("--sentences", type=int, default=1500, help="For each language")
     parser.add_argument("--output", type=Path, help="Also write the figures to this JSON file")
     arguments = parser.parse_args()
-    records = [r for s in ("test", "dev", "train") for r in read_labelled(ROOT / f"corpus/{s}.jsonl")]
+    records = [
+        r for s in ("test", "dev", "train") for r in read_labelled(ROOT / f"corpus/{s}.jsonl")
+    ]
     baseline = Baseline()
     figures: dict[str, Any] = {"speed": {}}
     with tempfile.TemporaryDirectory() as name:
@@ -132,7 +134,9 @@ def main() -> None:
             sentences = [r["text"] for r in records if r["lang"] == language][: arguments.sentences]
             rows = figures["speed"][language] = time_language(python, baseline, sentences, path)
             for row, (ours, theirs) in rows.items():
-                print(f"{language}  {row:36}{ours:8,.0f} words/s{ours / theirs:6.1f}× {theirs:,.0f}")
+                print(
+                    f"{language}  {row:36}{ours:8,.0f} words/s{ours / theirs:6.1f}× {theirs:,.0f}"
+                )
         figures["launch_seconds"] = time_launch(python)
         figures["peak_megabytes"] = in_worker(python, "memory", path)
     print("Seconds from launch to first result:", figures["launch_seconds"])

@@ -67,7 +67,9 @@ def test_text_files_as_windows_saves_them(scriptframe, tmp_path):
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_bad_input_gets_one_line_with_place_and_cause(scriptframe, tmp_path, name, content, message):
+def test_bad_input_gets_one_line_with_place_and_cause(
+    scriptframe, tmp_path, name, content, message
+):
     if content is not None:
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
     error = scriptframe("parse", name, "-o", "out.jsonl").error

@@ -69,7 +69,9 @@ def test_the_converter_reports_and_loses_no_span(scriptframe, records, tmp_path)
     ):
         assert line in out
     vocab = blank().vocab
-    docs = [d for path in tmp_path.glob("*.spacy") for d in DocBin().from_disk(path).get_docs(vocab)]
+    docs = [
+        d for path in tmp_path.glob("*.spacy") for d in DocBin().from_disk(path).get_docs(vocab)
+    ]
     spans = sum(len(f.target) + len(f.roles) for doc in docs for f in doc._.frames)
     assert spans == sum(1 for record in records for _ in places(record))
     assert [("Pass", ["pass"], [("PASSER", "von Kranz")])] in map(outline, docs)
@@ -122,7 +124,11 @@ def downloads(tmp_path):
     speech = {"segments": {"0": [0, 1, "il centre"], "1": [1, 2, "au second poteau"]}}
     write(folder, "SoccerNet/sn-echoes/0/match/1_asr.json", json.dumps(speech))
     write(folder, "sharpfun/potsdam_soccer/0/data/input/match/feed", "90+4'\n\n\tFull time\n")
-    write(folder, "UniversalDependencies/UD/0/en.conllu", "# sent_id = 1\n# text = It rained.\n1\tIt\n")
+    write(
+        folder,
+        "UniversalDependencies/UD/0/en.conllu",
+        "# sent_id = 1\n# text = It rained.\n1\tIt\n",
+    )
     return folder
 
 
@@ -139,7 +145,12 @@ def test_labels_join_their_text_and_nothing_held_out_is_trained_on(
     held = next(record["text"] for record in records if split_of(record["text"]) == "test")
     model_frames = [
         {"frame": "Shot", "target": [[8, 13]], "roles": []},
-        {"frame": "Save", "happened": False, "target": [[14, 19]], "roles": [["GOALKEEPER", 20, 26]]},
+        {
+            "frame": "Save",
+            "happened": False,
+            "target": [[14, 19]],
+            "roles": [["GOALKEEPER", 20, 26]],
+        },
     ]
     completed = {"hash": text_hash("Varga's cross found nobody."), "frames": model_frames}
     labels = [

@@ -56,8 +56,9 @@ def test_export_trims_the_vocabulary_and_parses_alike(restored):
     assert_alike(exported, restored)
 
 
-def test_no_pair_of_int8_products_can_saturate_without_vnni(nlp):
-    graph = onnx.load(nlp.path / "frame_tagger/model/read.onnx").graph
+@pytest.mark.parametrize("name", ["read.onnx", "tag.onnx"])
+def test_no_pair_of_int8_products_can_saturate_without_vnni(nlp, name):
+    graph = onnx.load(nlp.path / "frame_tagger/model" / name).graph
     weights = [to_array(t) for t in graph.initializer if t.name.endswith("_quantized")]
     largest = max(np.abs(matrix.astype(int)).max() for matrix in weights)
     assert 2 * 255 * largest <= np.iinfo(np.int16).max

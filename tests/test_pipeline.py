@@ -42,7 +42,9 @@ def test_frames_have_scenes_typed_roles_and_probabilities(nlp):
 def test_passives_get_the_right_roles(nlp):
     active = {"OFFENDER": "Moreau", "OFFENDED_PLAYER": "Diallo"}
     assert roles_of(nlp("Moreau fouled Diallo."), "Foul") == active
-    assert roles_of(nlp("Diallo was fouled by Moreau."), "Foul") == active | {"OFFENDER": "by Moreau"}
+    assert roles_of(nlp("Diallo was fouled by Moreau."), "Foul") == active | {
+        "OFFENDER": "by Moreau"
+    }
     german = roles_of(nlp("Diallo wurde von Moreau gefoult."), "Foul")
     assert german == active | {"OFFENDER": "von Moreau"}
 
@@ -70,7 +72,9 @@ def test_the_end_of_a_long_text_is_parsed_like_its_start(nlp, stop):
 
 def test_words_of_many_pieces_do_not_push_others_out(nlp):
     noise = " ".join(["qzxjvkwq" * 8] * 40)
-    assert "Foul" in [name for name, _, _ in outline(nlp(f"{noise} the referee saw a foul by Osei"))]
+    assert "Foul" in [
+        name for name, _, _ in outline(nlp(f"{noise} the referee saw a foul by Osei"))
+    ]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,23 @@ from spacy_scriptframe.text.segments import MAX_WORDS, segment
 from spacy_scriptframe.text.words import plain
 
 BLANK = blank()
-PARTS = ["Tor", "é", "e\u0301", ".", "!", '"', "'", " ", "\n", "\xa0", "⚽", "33", "2:1", "球", "。"]
+PARTS = [
+    "Tor",
+    "é",
+    "e\u0301",
+    ".",
+    "!",
+    '"',
+    "'",
+    " ",
+    "\n",
+    "\xa0",
+    "⚽",
+    "33",
+    "2:1",
+    "球",
+    "。",
+]
 TEXTS = st.one_of(st.text(), st.lists(st.sampled_from(PARTS), max_size=300).map("".join))
 
 

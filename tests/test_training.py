@@ -40,7 +40,9 @@ def pipeline_on(backbone, encoder):
         nlp.add_pipe("transformer", config={"model": one_layer})
         name = "spacy-transformers.TransformerListener.v1"
         tok2vec = {"@architectures": name, "pooling": POOLING, "grad_factor": 1.0}
-    nlp.add_pipe("frame_tagger", config={"model": {**DEFAULT_MODEL, "width": 32, "tok2vec": tok2vec}})
+    nlp.add_pipe(
+        "frame_tagger", config={"model": {**DEFAULT_MODEL, "width": 32, "tok2vec": tok2vec}}
+    )
     return nlp
 
 
@@ -51,7 +53,9 @@ def test_overfit_save_and_reload(backbone, encoder, records, tmp_path):
     fix_random_seed(0)
     nlp = pipeline_on(backbone, encoder)
     chosen = [r for r in records if any(w in r["text"] for w in ("Osei", "left-foot", "Versuch"))]
-    examples = examples_of(nlp, [*chosen, {"text": "", "frames": []}, {"text": "Rain.", "frames": []}])
+    examples = examples_of(
+        nlp, [*chosen, {"text": "", "frames": []}, {"text": "Rain.", "frames": []}]
+    )
     nlp.initialize(lambda: examples)
     optimizer = GroupedAdamW(0.01, 0.0001, steps=80, start=0)
     for _ in range(80):

@@ -9,7 +9,9 @@ from ..corpora.fetch import fetch as fetch_files
 
 def fetch(manifest: Path, folder: Path) -> None:
     """Fetch the files of a manifest into a folder, and check their SHA-256."""
-    print(f"Fetched {len(list(fetch_files(manifest, folder)))} files; all of {manifest} is checked.")
+    print(
+        f"Fetched {len(list(fetch_files(manifest, folder)))} files; all of {manifest} is checked."
+    )
 
 
 def convert_kicktionary(xml: Path, output: Path) -> None:

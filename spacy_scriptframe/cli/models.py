@@ -12,8 +12,17 @@ from ..errors import InputError, require_train_extra
 from ..io.reading import read_items, read_labelled
 from ..io.writing import replacing, write_jsonl
 from ..loading import load, tagger_of
+from ..training import calibration, distil
 
 GpuId = Annotated[int, Option(help="The GPU to run on; -1 is the CPU.")]
+
+
+def calibrate(model: str, output: Path, dev: list[Path]) -> None:
+    """Fit a pipeline's scores and thresholds to fully labelled JSONL that it did not train on."""
+    _check_replaceable(output)
+    nlp = load(model)
+    calibration.calibrate(nlp, list(chain(*map(read_labelled, dev))))
+    _save(nlp, output)
 
 
 def export(
@@ -23,20 +32,17 @@ def export(
     keep: Annotated[
         list[Path] | None, Option(help="Text or JSONL whose pieces the trimming keeps.")
     ] = None,
-    calibrate: Annotated[
-        list[Path] | None, Option(help="Fully labelled JSONL to fit scores and thresholds to.")
-    ] = None,
+    four_bits: Annotated[
+        bool, Option("--four-bits", help="Halve the piece embeddings, from eight bits a value.")
+    ] = False,
     meta: Annotated[Path | None, Option(help="JSON with the name, version and so on.")] = None,
 ) -> None:
     """Turn a trained pipeline into an int8 ONNX one, which parses faster and without torch."""
     require_train_extra("Exporting")
     from ..runtime import export as runtime
-    from ..training import calibration
 
     _check_replaceable(output)
-    nlp = runtime.export(load(model), pieces, _texts(keep or []))
-    if calibrate:
-        calibration.calibrate(nlp, list(chain(*map(read_labelled, calibrate))))
+    nlp = runtime.export(load(model), pieces, _texts(keep or []), four_bits)
     if meta:
         nlp.meta.update(spacy.util.load_meta(meta))
     _save(nlp, output)
@@ -82,8 +88,6 @@ def label(
     gpu_id: GpuId = -1,
 ) -> None:
     """Label texts with a teacher, for a student to train on. Frames that they have are kept."""
-    from ..training import distil
-
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
     nlp = load(teacher)
@@ -91,12 +95,12 @@ def label(
         target = output / f"{path.stem}.jsonl"
         if target.resolve() == path.resolve():
             raise InputError(f"{path}: its labels would replace it; name another folder")
-        items = read_items(path, None, lines=True, text_field="text")
+        items = read_items(path, lines=True)
         write_jsonl(target, distil.label(nlp, ({**i.fields, "text": i.text} for i in items)))
 
 
 def _texts(paths: list[Path]) -> list[str]:
-    return [item.text for p in paths for item in read_items(p, None, lines=False, text_field="text")]
+    return [item.text for path in paths for item in read_items(path)]
 
 
 def _check_replaceable(output: Path) -> None:
@@ -109,4 +113,4 @@ def _save(nlp: Language, output: Path) -> None:
         nlp.to_disk(draft)
 
 
-COMMANDS = (export, restore, save_encoder, adapt, label)
+COMMANDS = (calibrate, export, restore, save_encoder, adapt, label)

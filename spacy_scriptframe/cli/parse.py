@@ -68,7 +68,11 @@ def _write(nlp: Language, batch: list[Item], output_format: OutputFormat, file: 
     # The zone frees the batch's words from the vocabulary.
     with nlp.memory_zone():
         for item, doc in zip(batch, nlp.pipe(item.text for item in batch), strict=True):
-            shown = [_json(item, doc)] if output_format is OutputFormat.JSONL else table(doc, item.place)
+            shown = (
+                [_json(item, doc)]
+                if output_format is OutputFormat.JSONL
+                else table(doc, item.place)
+            )
             file.writelines(f"{line}\n" for line in shown)
     file.flush()
 
@@ -88,8 +92,8 @@ def _batches(items: Iterable[Item], max_length: int) -> Iterator[list[Item]]:
         for item in items:
             if len(item.text) > max_length:
                 raise InputError(
-                    f"{item.place}: the text has {len(item.text):,} characters, past the limit of "
-                    f"{max_length:,} (nlp.max_length); split it, or use --lines"
+                    f"{item.place}: the text is past the limit of {max_length:,} characters "
+                    "(nlp.max_length); split it, or use --lines"
                 )
             batch.append(item)
             size += len(item.text)

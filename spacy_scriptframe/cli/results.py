@@ -9,6 +9,7 @@ from typer import Option
 
 from ..evaluation import suite
 from ..evaluation.events import score_events
+from ..evaluation.report import fill
 from ..io.writing import replacing
 from ..loading import load
 from .models import GpuId
@@ -18,7 +19,9 @@ def evaluate(
     model: str,
     corpus: Path,
     output: Annotated[Path, Option("--output", "-o", help="The metrics file to write.")],
-    events: Annotated[Path | None, Option(help="A folder of ticker lines and their events.")] = None,
+    events: Annotated[
+        Path | None, Option(help="A folder of ticker lines and their events.")
+    ] = None,
     name_type: Annotated[
         list[str] | None, Option(help="A role type whose names are swapped, to see what changes.")
     ] = None,
@@ -29,8 +32,8 @@ def evaluate(
         spacy.require_gpu(gpu_id)
     nlp = load(model)
     metrics = suite.evaluate(nlp, corpus, name_type or [])
-    if events:
-        metrics["events"] = score_events(nlp, events)
+    for path in sorted(events.glob("*.jsonl")) if events else ():
+        metrics[path.stem] = score_events(nlp, path)
     lines = (f"{json.dumps(name)}: {json.dumps(value)}" for name, value in metrics.items())
     with replacing(output) as draft:
         draft.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
@@ -39,4 +42,12 @@ def evaluate(
             print(f"test {name}: {value[0]:.3f}")
 
 
-COMMANDS = (evaluate,)
+def report(metrics: Path, pages: list[Path]) -> None:
+    """Rewrite the marked tables of Markdown pages from a folder of metrics files."""
+    for page in pages:
+        text = fill(page.read_text(encoding="utf-8"), metrics)
+        with replacing(page) as draft:
+            draft.write_text(text, encoding="utf-8")
+
+
+COMMANDS = (evaluate, report)

@@ -76,12 +76,16 @@ def convert_labels(xml: Path, downloads: Path, labels: list[Path], output: Path)
     for name, records in train.items():
         # Kicktionary's own split stands as it is, whatever phrases its sentences share.
         kept = [r for r in records if r["text"] in human or not held_out.covers(r)]
-        report["skipped: texts that repeat a held-out text or share its match"] += len(records) - len(kept)
+        report["skipped: texts that repeat a held-out text or share its match"] += len(
+            records
+        ) - len(kept)
         _write(output, name, kept, report, docbin=False)
     for name, records in dev.items():
         _write(output, f"eval/{name}", records, report, docbin=False)
     # What `spacy train` reports on.
-    progress = [r for r in dev_records if "split" in r] + [r for t, r in human.items() if split_of(t) == "dev"]
+    progress = [r for r in dev_records if "split" in r] + [
+        r for t, r in human.items() if split_of(t) == "dev"
+    ]
     write_docbin(output / "all_dev.spacy", blank(), progress)
     return report
 

@@ -29,7 +29,9 @@ def fetch(manifest: Path, folder: Path) -> Iterator[Path]:
         expected, _, name = line.strip().partition("  ")
         path = folder / name
         if not name or not path.resolve().is_relative_to(folder.resolve()):
-            raise InputError(f"{manifest}:{number}: expected a hash, two spaces and a relative path")
+            raise InputError(
+                f"{manifest}:{number}: expected a hash, two spaces and a relative path"
+            )
         if path.is_file() and _sha256(path.read_bytes()) == expected:
             continue
         url = f"{base}/{quote(name)}"

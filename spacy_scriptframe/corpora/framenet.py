@@ -48,7 +48,9 @@ def _frame(annotation: ElementTree.Element, text: str, report: Counter[str]) -> 
     if not target:
         report["skipped: annotation sets with no target"] += 1
         return None
-    roles = [{"name": n, "start": s, "end": e} for n, s, e in _labels(annotation, "FE", text, report)]
+    roles = [
+        {"name": n, "start": s, "end": e} for n, s, e in _labels(annotation, "FE", text, report)
+    ]
     return {"name": annotation.attrib["frameName"], "target": target, "roles": roles}
 
 

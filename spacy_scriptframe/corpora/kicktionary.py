@@ -101,9 +101,9 @@ def _text(example: ElementTree.Element, report: Counter[str]) -> str:
     return " ".join(repaired.replace(EDGE, "").split())
 
 
-def _marked(element: ElementTree.Element, start: int = 0) -> Iterator[
-    tuple[ElementTree.Element, int, int]
-]:
+def _marked(
+    element: ElementTree.Element, start: int = 0
+) -> Iterator[tuple[ElementTree.Element, int, int]]:
     """Give each element's extent, counted in characters that are not spaces."""
 
     def size(text: str | None) -> int:

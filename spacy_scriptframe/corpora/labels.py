@@ -51,7 +51,9 @@ def _expand(labels: Record, text: str, lexicon: Kicktionary) -> Record:
         "text": text,
         **{key: labels[key] for key in ("lang", "source", "document", "split") if key in labels},
         "frames": frames,
-        "scripts": [{"main_event": end, "steps": list(map(step, order))} for order, end in passages],
+        "scripts": [
+            {"main_event": end, "steps": list(map(step, order))} for order, end in passages
+        ],
     }
 
 

@@ -9,13 +9,13 @@ from ..io.reading import read_jsonl
 from .predictions import predict
 
 
-def score_events(nlp: Language, folder: Path) -> dict[str, float]:
-    """Score the lines of `lines.jsonl`, each with an `event` and a `player`.
+def score_events(nlp: Language, path: Path) -> dict[str, float]:
+    """Score the lines of a JSONL file, each with an `event` and a `player`.
 
-    `frames.json` gives, for each event, the frames that fit and their roles that fit the player.
+    `frames.json` beside it gives, for each event, the frames that fit and their roles that fit the player.
     """
-    fitting = json.loads((folder / "frames.json").read_bytes())
-    lines = [record for _, record in read_jsonl(folder / "lines.jsonl")]
+    fitting = json.loads(path.with_name("frames.json").read_bytes())
+    lines = [record for _, record in read_jsonl(path)]
     events = players = 0
     for line, predicted in zip(lines, predict(nlp, lines), strict=True):
         roles = fitting[line["event"]]

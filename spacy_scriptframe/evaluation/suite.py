@@ -25,12 +25,18 @@ SCORE_BANDS = ((0.0, 0.65), (0.65, 0.85), (0.85, 0.95), (0.95, 1.01))
 def evaluate(nlp: Language, corpus: Path, name_types: list[str]) -> dict[str, Any]:
     """Score `dev.jsonl`, `test.jsonl` and each `eval/*.jsonl` of a corpus folder."""
     tagger = tagger_of(nlp)
-    metrics: dict[str, Any] = {"threshold": tagger.threshold, "role_threshold": tagger.role_threshold}
+    metrics: dict[str, Any] = {
+        "threshold": tagger.threshold,
+        "role_threshold": tagger.role_threshold,
+    }
     for split in ("dev", "test"):
         golds = list(read_labelled(corpus / f"{split}.jsonl"))
         found = predict(nlp, golds)
         certain = [at_threshold(record, PAPER_FILTER, PAPER_FILTER) for record in found]
-        metrics[split] = {"ours": _by_language(golds, found), "filter": _by_language(golds, certain)}
+        metrics[split] = {
+            "ours": _by_language(golds, found),
+            "filter": _by_language(golds, certain),
+        }
     for change in (upper, lower):
         changed = list(map(change, golds))
         metrics[f"test_{change.__name__}"] = _summary(changed, predict(nlp, changed))
@@ -59,7 +65,9 @@ def _summary(golds: list[Record], found: list[Record]) -> dict[str, Any]:
     counts = list(map(count, golds, found))
     keys = sorted(set().union(*counts))
     table = np.array([[one[key] for key in keys] for one in counts]).reshape(len(counts), -1)
-    draws = np.random.default_rng(0).multinomial(len(table), [1 / len(table)] * len(table), RESAMPLES)
+    draws = np.random.default_rng(0).multinomial(
+        len(table), [1 / len(table)] * len(table), RESAMPLES
+    )
     samples = [measures(dict(zip(keys, row, strict=True))) for row in (draws @ table).tolist()]
     summary: dict[str, Any] = {"texts": len(golds)}
     for name, value in measures(sum(counts, Counter())).items():
@@ -87,7 +95,8 @@ def _renamed(
     augmenter = Augmenter(golds, 1.0, name_types, random.Random(0))
     renamed = list(map(augmenter.rename, golds))
     changed = [
-        [frame["name"] for frame in before["frames"]] != [frame["name"] for frame in after["frames"]]
+        [frame["name"] for frame in before["frames"]]
+        != [frame["name"] for frame in after["frames"]]
         for before, after in zip(found, predict(nlp, renamed), strict=True)
         if before["text"] != after["text"]
     ]

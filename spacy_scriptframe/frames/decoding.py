@@ -76,7 +76,9 @@ class Decoder:
         targets = [{tokens[word]: word} for word in anchors.words.tolist()]
         for row, word in np.argwhere(scores.targets > 0).tolist():
             targets[row][tokens[word]] = word
-        for row, (word, frame, score) in enumerate(zip(*(a.tolist() for a in anchors), strict=True)):
+        for row, (word, frame, score) in enumerate(
+            zip(*(a.tolist() for a in anchors), strict=True)
+        ):
             yield Found(frame, score, [], roles[row]), tokens[word], targets[row]
 
     def _roles(self, log_probs: NDArray) -> Iterator[tuple[int, int, int, int, float]]:

@@ -24,7 +24,9 @@ class Words:
         self.ends = [match.end() for match in matches]
 
     def under(self, place: Mapping[str, Any]) -> range:
-        return range(bisect_right(self.ends, place["start"]), bisect_left(self.starts, place["end"]))
+        return range(
+            bisect_right(self.ends, place["start"]), bisect_left(self.starts, place["end"])
+        )
 
     def of_target(self, frame: FrameRecord) -> set[int]:
         return {word for part in frame["target"] for word in self.under(part)}

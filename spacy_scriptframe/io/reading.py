@@ -32,7 +32,11 @@ class Item(NamedTuple):
 
 
 def read_items(
-    path: Path, input_format: InputFormat | None, *, lines: bool, text_field: str
+    path: Path,
+    input_format: InputFormat | None = None,
+    *,
+    lines: bool = False,
+    text_field: str = "text",
 ) -> Iterator[Item]:
     """Yield the documents of a file, of the known files under a folder, or of standard input."""
     if path != STDIN and path.is_dir():
@@ -59,7 +63,9 @@ def read_jsonl(path: Path) -> Iterator[tuple[str, Record]]:
         try:
             record = json.loads(line)
         except json.JSONDecodeError as error:
-            raise InputError(f"{place}: not valid JSON: {error.msg}, column {error.colno}") from error
+            raise InputError(
+                f"{place}: not valid JSON: {error.msg}, column {error.colno}"
+            ) from error
         except (RecursionError, ValueError) as error:
             raise InputError(f"{place}: not readable JSON: {error}") from error
         if not isinstance(record, dict):

@@ -18,12 +18,15 @@ from ..frames.model import heads_of
 from ..loading import tagger_of
 from ..text.segments import segment
 from . import graphs, sessions
+from .embeddings import Embeddings
 from .pieces import cut
 from .transformer import backbone_of, whole_tokenizer
 from .vocabulary import trim
 
 
-def export(nlp: Language, pieces: int | None = None, texts: Iterable[str] = ()) -> Language:
+def export(
+    nlp: Language, pieces: int | None = None, texts: Iterable[str] = (), four_bits: bool = False
+) -> Language:
     """Give the ONNX twin of a pipeline, with at most `pieces` pieces, those of `texts` first."""
     tagger = tagger_of(nlp)
     backbone, heads = backbone_of(tagger.model), heads_of(tagger.model)
@@ -33,12 +36,11 @@ def export(nlp: Language, pieces: int | None = None, texts: Iterable[str] = ()) 
     if pieces:
         tokenizer_json, kept = trim(tokenizer, pieces, _used_pieces(nlp, tokenizer, texts))
         table = table[kept]
-    scales = np.maximum(np.abs(table).max(axis=1, keepdims=True), 1e-9) / 127
     reader = graphs.Reader(encoder, heads.cpu())
     read = graphs.trace_reader(reader, table.shape[1])
     stored = graphs.matrices_in(read).keys()
     others = {
-        name: weight.numpy()
+        name: weight.half().numpy()
         for name, weight in reader.state_dict().items()
         if name not in stored and "word_embeddings" not in name
     }
@@ -52,7 +54,7 @@ def export(nlp: Language, pieces: int | None = None, texts: Iterable[str] = ()) 
         sessions.TAG: graphs.trace_tagger(heads),
         sessions.TOKENIZER: tokenizer_json.encode(),
         sessions.EMBEDDINGS: safetensors.numpy.save(
-            {"table": np.rint(table / scales).astype(np.int8), "scales": scales}
+            Embeddings.quantize(table, four_bits)._asdict()
         ),
         sessions.TORCH_CONFIG: json.dumps(config).encode(),
         sessions.TORCH_WEIGHTS: safetensors.numpy.save(others),
@@ -93,7 +95,9 @@ def restore(nlp: Language) -> Language:
     weights = {
         **safetensors.numpy.load(files[sessions.TORCH_WEIGHTS]),
         **graphs.matrices_in(files[sessions.READ]),
-        "encoder.embeddings.word_embeddings.weight": embeddings["table"] * embeddings["scales"],
+        "encoder.embeddings.word_embeddings.weight": embeddings.look_up(
+            np.arange(len(embeddings.codes))
+        ),
     }
     reader = graphs.Reader(backbone.transformer, heads_of(network))
     reader.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})

@@ -1,7 +1,10 @@
 """Trace the torch network into two int8 ONNX graphs, and read weights back out of them."""
 
+import logging
 import tempfile
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +13,7 @@ import torch
 from numpy.typing import NDArray
 from onnx.numpy_helper import to_array
 from onnxruntime.quantization import quantize_dynamic
+from onnxscript.optimizer import optimize
 from torch import Tensor, nn
 
 from ..frames.network import FrameHeads
@@ -58,24 +62,14 @@ def trace_reader(reader: Reader, width: int) -> bytes:
             renamed[tensor.name], tensor.name = name, name
     for node in graph.graph.node:
         node.input[:] = [renamed.get(name, name) for name in node.input]
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "int8.onnx"
-        # Without VNNI, ONNX Runtime adds pairs of products in 16 bits. Seven-bit weights fit.
-        quantize_dynamic(
-            graph,
-            path,
-            op_types_to_quantize=["MatMul"],
-            per_channel=True,
-            reduce_range=True,
-        )
-        return path.read_bytes()
+    return _quantize(graph, "MatMul")
 
 
 def trace_tagger(heads: FrameHeads) -> bytes:
-    """Give the role decoder's graph. It stays in float32, where it is no slower than in int8."""
+    """Give the role decoder's graph, with its LSTMs in int8."""
     anchors, frames = torch.arange(3), torch.ones(3, dtype=torch.long)
     inputs = (torch.randn(9, heads.states.out_features), anchors, frames)
-    return _trace(Tagger(heads), inputs, ({0: ANY},) * 3).SerializeToString()
+    return _quantize(_trace(Tagger(heads), inputs, ({0: ANY},) * 3), "LSTM")
 
 
 def matrices_in(graph: bytes) -> dict[str, NDArray]:
@@ -88,12 +82,33 @@ def matrices_in(graph: bytes) -> dict[str, NDArray]:
     }
 
 
+def _quantize(graph: onnx.ModelProto, operator: str) -> bytes:
+    with tempfile.TemporaryDirectory() as folder, _quietly():
+        path = Path(folder) / "int8.onnx"
+        # Without VNNI, ONNX Runtime adds pairs of products in 16 bits. Seven-bit weights fit.
+        quantize_dynamic(graph, path, [operator], per_channel=True, reduce_range=True)
+        return path.read_bytes()
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The exporter and the quantizer warn of things that do not apply here, such as torchvision."""
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)
+
+
 def _trace(module: nn.Module, inputs: tuple, shapes: tuple) -> onnx.ModelProto:
-    with warnings.catch_warnings(action="ignore"):
+    with _quietly():
         program = torch.onnx.export(
             module.eval(), inputs, dynamic_shapes=shapes, opset_version=OPSET, verbose=False
         )
-    assert program is not None
+        assert program is not None
+        # Only constants are quantized, so the reordering of an LSTM's gates must be folded in.
+        optimize(program.model, input_size_limit=2**24, output_size_limit=2**24)
     graph = program.model_proto
     # The exporter's notes hold stack traces, with the paths of the machine that exported.
     for part in (graph, graph.graph, *graph.graph.node, *graph.graph.input, *graph.graph.output):

@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 
 from ..frames.batch import Batch, Scores
 from ..text.segments import Segment
+from .embeddings import Embeddings
 from .pieces import cut
 from .threads import default_threads
 
@@ -23,6 +24,8 @@ TOKENIZER, EMBEDDINGS = "tokenizer.json", "embeddings.safetensors"
 # Only for the way back into torch: the settings, and the weights that READ does not name.
 TORCH_CONFIG, TORCH_WEIGHTS = "torch_config.json", "torch_weights.safetensors"
 FILES = (READ, TAG, TOKENIZER, EMBEDDINGS, TORCH_CONFIG, TORCH_WEIGHTS)
+# On a CPU this fused operator takes several times as long as the two that it replaces.
+SLOWER_FUSIONS = ["SkipLayerNormFusion"]
 
 
 class Graphs:
@@ -30,20 +33,22 @@ class Graphs:
 
     def __init__(self, files: dict[str, bytes]) -> None:
         self._files = {name: data for name, data in files.items() if name != EMBEDDINGS}
-        self.embeddings = safetensors.numpy.load(files[EMBEDDINGS])
+        self.embeddings = Embeddings(**safetensors.numpy.load(files[EMBEDDINGS]))
         self.tokenizer = Tokenizer.from_buffer(files[TOKENIZER])
         self.tokenizer.encode_special_tokens = True
         # A session with no threads of its own is safe to fork, and runs in the thread that calls.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self._read, self._tag = (
-            onnxruntime.InferenceSession(files[name], options, ["CPUExecutionProvider"])
+            onnxruntime.InferenceSession(
+                files[name], options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_FUSIONS
+            )
             for name in (READ, TAG)
         )
 
     @property
     def files(self) -> dict[str, bytes]:
-        return {**self._files, EMBEDDINGS: safetensors.numpy.save(self.embeddings)}
+        return {**self._files, EMBEDDINGS: safetensors.numpy.save(self.embeddings._asdict())}
 
     def __reduce__(self) -> tuple[type[Self], tuple[dict[str, bytes]]]:
         return type(self), (self.files,)
@@ -51,7 +56,7 @@ class Graphs:
     def run(self, batch: Batch, segment: Segment) -> Scores:
         """Score one segment. Int8 takes one scale for a whole run, so segments never share one."""
         ids, pooling = cut(self.tokenizer, segment)
-        pieces = self.embeddings["table"][ids] * self.embeddings["scales"][ids]
+        pieces = self.embeddings.look_up(ids)
         frames, states = self._read.run(None, {"pieces": pieces, "pooling": pooling})
         anchors = batch.choose(segment, frames)
         if not len(anchors.words):

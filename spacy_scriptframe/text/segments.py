@@ -46,7 +46,9 @@ def _sentences(doc: Doc) -> Iterator[tuple[list[int], list[str], list[bool]]]:
     words: list[str] = []
     gaps: list[bool] = []
     gap = False
-    for i, (orth, space, start) in enumerate(doc.to_array(["ORTH", "SPACY", "SENT_START"]).tolist()):
+    for i, (orth, space, start) in enumerate(
+        doc.to_array(["ORTH", "SPACY", "SENT_START"]).tolist()
+    ):
         if start == 1 and words:
             yield tokens, words, gaps
             tokens, words, gaps = [], [], []

@@ -6,9 +6,7 @@ from functools import lru_cache
 # The network reads this much of a token. No word is longer; a pasted key or blob may be.
 MAX_WORD_CHARS = 64
 PLAIN = str.maketrans(
-    dict.fromkeys("’‘‚‛′´`‹›", "'")
-    | dict.fromkeys("“”„‟″«»", '"')
-    | dict.fromkeys("‐‑‒–—―−", "-")
+    dict.fromkeys("’‘‚‛′´`‹›", "'") | dict.fromkeys("“”„‟″«»", '"') | dict.fromkeys("‐‑‒–—―−", "-")
 )
 # Emoji and other symbols, skin tones, and control, format, surrogate, private and unassigned codes.
 UNREAD = frozenset({"So", "Sk", "Me", "Cc", "Cf", "Cs", "Co", "Cn"})

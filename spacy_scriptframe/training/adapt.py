@@ -72,7 +72,9 @@ def adapt(
             optimizer.step()
             optimizer.zero_grad()
             losses.append(loss.item())
-        print(f"epoch {epoch + 1}: {len(rows)} sentences, loss {np.mean(losses):.3f}", file=sys.stderr)
+        print(
+            f"epoch {epoch + 1}: {len(rows)} sentences, loss {np.mean(losses):.3f}", file=sys.stderr
+        )
         with replacing(checkpoint) as draft:
             torch.save((epoch + 1, trained), draft)
     model.base_model.save_pretrained(output)
@@ -100,5 +102,7 @@ def _mask(ids: Tensor, rows: list[NDArray], pieces: Tensor, mask_id: int) -> tup
         value=1,
     )
     chosen = (draws < MASKED_SHARE) | (draws == draws.min())
-    inputs = torch.where(draws < 0.9 * MASKED_SHARE, pieces[torch.randint_like(ids, len(pieces))], ids)
+    inputs = torch.where(
+        draws < 0.9 * MASKED_SHARE, pieces[torch.randint_like(ids, len(pieces))], ids
+    )
     return inputs.masked_fill(draws < 0.8 * MASKED_SHARE, mask_id), chosen

@@ -72,7 +72,9 @@ class Augmenter:
             if old in self.known and self.names[kind]:
                 new = self.rng.choice(self.names[kind])
                 matches = re.finditer(r"\w+", record["text"])
-                edits += [(*m.span(), new.upper() if shout else new) for m in matches if m[0] == old]
+                edits += [
+                    (*m.span(), new.upper() if shout else new) for m in matches if m[0] == old
+                ]
         return rewrite(record, edits)
 
 

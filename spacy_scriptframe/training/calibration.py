@@ -27,7 +27,11 @@ def calibrate(nlp: Language, golds: list[Record]) -> None:
     tagger = tagger_of(nlp)
     tagger.cfg.update(frame_calibration=UNCALIBRATED, role_calibration=UNCALIBRATED)
     tagger.threshold, tagger.role_threshold = LOWEST, 0.0
-    judged = [verdict for both in zip(golds, predict(nlp, golds), strict=True) for verdict in verdicts(*both)]
+    judged = [
+        verdict
+        for both in zip(golds, predict(nlp, golds), strict=True)
+        for verdict in verdicts(*both)
+    ]
     for unit in ("frame", "role"):
         tagger.cfg[f"{unit}_calibration"] = fit([(s, ok) for u, s, ok in judged if u == unit])
     predictions = predict(nlp, golds)
@@ -37,7 +41,9 @@ def calibrate(nlp: Language, golds: list[Record]) -> None:
         return measures(sum(map(count, golds, kept), Counter()))[name] or 0.0
 
     tagger.threshold = max(THRESHOLDS, key=lambda t: score("fulltext_f", t, 0.0))
-    tagger.role_threshold = max(ROLE_THRESHOLDS, key=lambda t: score("role_word_f", tagger.threshold, t))
+    tagger.role_threshold = max(
+        ROLE_THRESHOLDS, key=lambda t: score("role_word_f", tagger.threshold, t)
+    )
     settings = nlp.get_pipe_config(tagger.name)
     settings.update(threshold=tagger.threshold, role_threshold=tagger.role_threshold)
 

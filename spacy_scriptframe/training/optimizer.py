@@ -25,7 +25,9 @@ def rate_at(step: int, steps: int) -> float:
 class GroupedAdamW(Optimizer):
     """Steps the frame tagger's torch weights in one fused call, and all others as Thinc's Adam."""
 
-    def __init__(self, learn_rate: float, encoder_learn_rate: float, steps: int, start: int) -> None:
+    def __init__(
+        self, learn_rate: float, encoder_learn_rate: float, steps: int, start: int
+    ) -> None:
         rates: Iterator[float] = (learn_rate * rate_at(step, steps) for step in count(start))
         super().__init__(rates, L2=WEIGHT_DECAY, use_averages=False)  # type: ignore[arg-type]
         self.encoder_share = encoder_learn_rate / learn_rate

@@ -26,7 +26,7 @@ class Resume:
             if before.get("fingerprint") == run["fingerprint"] and 0 < before["step"] < total:
                 step = run["resumed_at"] = run["step"] = before["step"]
                 print(f"Resuming {self.checkpoint} at step {step} of {total}", file=sys.stderr)
-                for name, component in nlp.pipeline:
+                for name, component in nlp.components:
                     if hasattr(component, "from_disk"):
                         component.from_disk(self.checkpoint / name, exclude=["vocab"])  # type: ignore[call-arg]
                 # The loop reads these after this callback. A new seed avoids repeating batches.

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-import spacy_scriptframe
 from spacy.language import Language
+
+import spacy_scriptframe
 
 
 def load(**overrides: Any) -> Language:

@@ -1,0 +1,146 @@
+"""The tables of the results page and the model card, made from the metrics files."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+Metrics = dict[str, Any]
+Rows = Iterator[list[str]]
+
+MARKED_TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+STRATEGIES = ("simple", "champions", "berkeley")
+# A measure's name, its path in a metrics file, and its targets for the teacher and the default.
+MEASURES = (
+    ("Frame F1, test", "test ours all frame_f", "0.94 / 0.92"),
+    ("…in capitals", "test_upper frame_f", "0.92 / 0.90"),
+    ("…in lower case", "test_lower frame_f", "0.92 / 0.90"),
+    ("Role word F1, test", "test ours all role_word_f", "0.88 / 0.85"),
+    ("Role span F1, test", "test ours all role_span_f", "0.84 / 0.81"),
+    ("Full-text precision †", "kicktionary_dev_fulltext fulltext_p", "0.92 / 0.90"),
+    ("Full-text recall †", "kicktionary_dev_fulltext fulltext_r", "0.92 / 0.90"),
+    ("Full-text F1, real tickers and commentary", "commentary fulltext_f", ""),
+    ("Full-text F1, feeds, headlines and posts", "written fulltext_f", ""),
+    ("Non-football sentences with a frame †", "not_football with_frame", "0.05 / 0.10"),
+    ("…in `other_senses`", "other_senses with_frame", "0.05 / 0.10"),
+    ("Other languages, full-text F1 †", "other_languages fulltext_f", "0.83 / 0.78"),
+    ("…in `languages`", "languages fulltext_f", "0.83 / 0.78"),
+    ("…in Czech and Greek, never trained on", "zero_shot fulltext_f", ""),
+    ("Ticker lines: event type, dev", "events event", ""),
+    ("…test", "events_test event", "0.93 / 0.90"),
+    ("Ticker lines: right event and player, dev", "events player", ""),
+    ("…test", "events_test player", "0.90 / 0.85"),
+    ("Sentences whose frames change with other names", "renamed changed", ""),
+)
+
+
+def fill(page: str, folder: Path) -> str:
+    """Put each table between its marks, `<!-- table: NAME -->` and `<!-- end -->`."""
+    metrics = {path.stem: json.loads(path.read_bytes()) for path in folder.glob("*.json")}
+
+    def table(match: re.Match[str]) -> str:
+        header, *rows = TABLES[match[2]](metrics)
+        lines = (f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
+        return match[1] + "".join(lines) + match[3]
+
+    return MARKED_TABLE.sub(table, page)
+
+
+def _cell(metrics: Metrics, path: str, interval: bool = False) -> str:
+    found: Any = reduce(lambda part, key: part.get(key, {}), path.split(), metrics)
+    if found == {}:
+        return "–"
+    value, *edges = found if isinstance(found, list) else [found]
+    return f"{value:.3f}" + (" ({:.2f}–{:.2f})".format(*edges) if interval else "")
+
+
+def _paper(metrics: Metrics, unit: str) -> Rows:
+    yield [
+        "Split",
+        "Kept",
+        "Strategy",
+        "Recall",
+        "Raw P",
+        "Raw F1",
+        "Gold-pred. P",
+        "Gold-pred. F1",
+    ]
+    columns = (f"{unit}_r", f"raw_{unit}_p", f"raw_{unit}_f", f"{unit}_p", f"{unit}_f")
+    for split in ("test", "dev"):
+        for kept, label in (("ours", "threshold"), ("filter", "filter")):
+            for name in STRATEGIES:
+                cells = (_cell(metrics, f"{name} {split} {kept} all {c}", True) for c in columns)
+                yield [split, label, name.title(), *cells]
+
+
+def _paper_languages(metrics: Metrics) -> Rows:
+    columns = ("raw_frame_f", "frame_f", "raw_role_word_f", "role_word_f")
+    yield ["Split", "Language", "Strategy", "Frames, raw", "Frames", "Roles, raw", "Roles"]
+    for split in ("test", "dev"):
+        for language in ("de", "en", "fr"):
+            for name in STRATEGIES:
+                cells = (
+                    _cell(metrics, f"{name} {split} ours {language} {c}", True) for c in columns
+                )
+                yield [split, language, name.title(), *cells]
+
+
+def _labels(metrics: Metrics) -> Rows:
+    yield ["Measure", "Human labels", "With the model labels"]
+    for label, path, _ in MEASURES:
+        if not path.startswith("events_test"):
+            yield [label, *(_cell(metrics, f"{run} {path}") for run in ("human", "with_labels"))]
+
+
+def _release(metrics: Metrics) -> Rows:
+    yield ["Measure", "Teacher", "Student, before export", "Shipped", "Targets: teacher / shipped"]
+    for label, path, targets in MEASURES:
+        cells = (_cell(metrics, f"{run} {path}") for run in ("teacher", "student", "shipped"))
+        yield [label, *cells, targets]
+
+
+def _calibration(metrics: Metrics) -> Rows:
+    yield ["Scores from", "Frames", "Mean score", "Share that is right"]
+    sets = ("kicktionary_dev_fulltext", "other_languages")
+    by_set = [metrics["shipped"][name]["bands"] for name in sets if name in metrics["shipped"]]
+    for bands in zip(*by_set, strict=True):
+        frames = sum(band["frames"] for band in bands)
+        means = (
+            sum(b[key] * b["frames"] for b in bands) / (frames or 1) for key in ("score", "right")
+        )
+        yield [f"{bands[0]['from']:.2f}", str(frames), *(f"{mean:.2f}" for mean in means)]
+
+
+def _speed(metrics: Metrics) -> Rows:
+    by_language = metrics["speed"]["speed"]
+    yield ["Words a second, and the ratio to the baseline", *by_language]
+    rows = {
+        row: [one[row] for one in by_language.values()] for row in next(iter(by_language.values()))
+    }
+    for row, pairs in rows.items():
+        yield [row, *(f"{ours:,.0f} ({ours / theirs:.1f}×)" for ours, theirs in pairs)]
+    for label, pairs in zip(("batch size 1", "batches of 32"), rows.values(), strict=False):
+        yield [f"The baseline, {label}", *(f"{theirs:,.0f}" for _, theirs in pairs)]
+
+
+def _resources(metrics: Metrics) -> Rows:
+    launch = metrics["speed"]["launch_seconds"]
+    ratio = launch["ours"] / launch["blank"]
+    yield ["Measure", "Figure"]
+    yield ["From launch to first result", f"{launch['ours']:.2f} s, {ratio:.1f}× blank spaCy"]
+    for documents, peak in metrics["speed"]["peak_megabytes"].items():
+        yield [f"Peak memory after {int(documents):,} documents", f"{peak} MB"]
+
+
+TABLES: dict[str, Callable[[Metrics], Rows]] = {
+    "paper_frames": lambda metrics: _paper(metrics, "frame"),
+    "paper_roles": lambda metrics: _paper(metrics, "role_word"),
+    "paper_languages": _paper_languages,
+    "labels": _labels,
+    "release": _release,
+    "calibration": _calibration,
+    "speed": _speed,
+    "resources": _resources,
+}
