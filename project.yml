@@ -153,7 +153,9 @@ commands:
         --training.batcher.size 16 --training.optimizer.learn_rate 0.002
         --components.frame_tagger.model.width 128 --components.frame_tagger.model.depth 1
         ${vars.name} ${vars.encoder}
-    deps: [configs/teacher.cfg, corpus/partial.jsonl, assets/labels]
+    deps: &teacher-inputs
+      [configs/teacher.cfg, corpus/partial.jsonl, corpus/kicktionary_full.jsonl, corpus/plain.jsonl,
+       corpus/commentary.jsonl, corpus/written.jsonl, corpus/languages.jsonl, corpus/other_senses.jsonl]
     outputs: [training/with_labels/model-last]
 
   - name: score-labels
@@ -168,7 +170,7 @@ commands:
       - >-
         ${vars.train} configs/teacher.cfg -o training/teacher --gpu-id ${vars.gpu}
         --paths.checkpoint training/teacher/model-last ${vars.name} ${vars.teacher}
-    deps: [configs/teacher.cfg, corpus/partial.jsonl, assets/labels]
+    deps: *teacher-inputs
     outputs: [training/teacher/model-last]
 
   - name: label
@@ -179,7 +181,9 @@ commands:
         corpus/partial.jsonl corpus/unlabelled/goal.jsonl corpus/unlabelled/echoes.jsonl
         corpus/unlabelled/ticker.jsonl assets/texts/written.jsonl
     deps: [training/teacher/model-last, corpus/unlabelled, assets/texts]
-    outputs: [corpus/distilled/written.jsonl]
+    outputs:
+      [corpus/distilled/partial.jsonl, corpus/distilled/goal.jsonl, corpus/distilled/echoes.jsonl,
+       corpus/distilled/ticker.jsonl, corpus/distilled/written.jsonl]
 
   - name: label-german
     help: The same for the German tickers, which are half of the text
@@ -220,7 +224,7 @@ commands:
         --pieces 165000 --four-bits --keep corpus/distilled --keep corpus/kicktionary_full.jsonl
         --keep corpus/commentary.jsonl --keep corpus/written.jsonl --keep corpus/idioms.jsonl
         --keep corpus/languages.jsonl --keep corpus/other_senses.jsonl --keep corpus/plain.jsonl
-    deps: [training/refine/model-last, configs/xx_kicktionary.json]
+    deps: [training/refine/model-last, corpus/eval, configs/xx_kicktionary.json]
     outputs: ["${vars.shipped}"]
 
   - name: score-release

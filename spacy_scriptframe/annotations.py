@@ -12,7 +12,7 @@ the last head before it, and `kb_id` is `kind:score:detail`:
     scripts         script           main event           head
                     step, unreal                          unreal: it did not happen
                     mention          frame name           on the first part of a frame's target
-    frames_partial                                        text in which not every frame is labelled
+    frames_partial  partial                               text with frames that nobody labelled
 """
 
 import struct
@@ -180,7 +180,7 @@ def get_partial(doc: Doc) -> bool:
 
 def set_partial(doc: Doc, partial: bool) -> None:
     if partial:
-        doc.spans[PARTIAL] = [doc[:]]
+        _write(doc, PARTIAL, [_Entry("partial", doc[:])])
     else:
         doc.spans.pop(PARTIAL, None)
 
@@ -206,7 +206,9 @@ def _read(doc: Doc, key: str) -> list[_Entry]:
     if key not in doc.spans:
         return []
     if doc.spans[key].attrs.get("tokens") != _token_hash(doc):
-        _repair(doc, key)
+        for group in (FRAMES, SCRIPTS, PARTIAL):
+            if group in doc.spans:
+                _repair(doc, group)
     return [_entry(span, span.label_, span.kb_id_) for span in doc.spans[key]]
 
 

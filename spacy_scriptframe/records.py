@@ -15,6 +15,16 @@ from .errors import InputError
 Record = dict[str, Any]
 FrameRecord = dict[str, Any]
 
+OPTIONAL_FIELDS: dict[str, Any] = {
+    "also": list,
+    "happened": bool,
+    "optional": bool,
+    "partial": bool,
+    "scene": str,
+    "score": int | float,
+    "type": str,
+}
+
 
 def to_record(doc: Doc) -> Record:
     """Give a Doc's text, frames and scripts as plain data. Offsets count characters."""
@@ -116,6 +126,12 @@ def check_labels(record: Record) -> None:
     """Raise an InputError that names the first fault in a labelled record."""
     try:
         text, frames = record["text"], record["frames"]
+        for part in (record, *frames, *places(record)):
+            for field, kind in OPTIONAL_FIELDS.items():
+                # A record's own fields, but for "partial", are its user's business.
+                ours = (part is record) == (field == "partial")
+                if ours and field in part and not isinstance(part[field], kind):
+                    raise InputError(f"the field {field!r} has the wrong type: {part[field]!r}")
         for frame in frames:
             for name in (frame["name"], *(role["name"] for role in frame.get("roles", ()))):
                 if not (isinstance(name, str) and name):

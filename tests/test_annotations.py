@@ -98,6 +98,7 @@ def test_any_span_survives_the_round_trip_through_a_doc(text, data):
         ({"name": "F", "target": [{"start": 0, "end": 2}]}, "space at its edge"),
         ({"name": "F", "target": [{"start": 0, "end": 1, "text": "x"}]}, "'a' in the text"),
         ({"name": "F", "target": [{"start": "0", "end": 1}]}, "wrong type"),
+        ({"name": "F", "also": "G", "target": []}, "'also' has the wrong type"),
         ({"name": "F", "target": []}, "no target"),
         ({"name": "", "target": []}, "not a name"),
         ({"target": []}, "'name' is missing"),

@@ -1,8 +1,10 @@
 import json
+import select
 import subprocess
 import sys
 
 import pytest
+import spacy
 
 from spacy_scriptframe import to_record
 
@@ -108,4 +110,30 @@ def test_a_teacher_completes_labels_and_keeps_those_of_people(scriptframe, tmp_p
     labelled = json.loads((tmp_path / "out/a.jsonl").read_text())
     assert [frame["name"] for frame in labelled["frames"]] == ["Trick", "Ball"]
     assert not labelled["partial"]
-    assert "would replace it" in scriptframe("label", "xx_kicktionary", "a.jsonl", "-o", ".").error
+    assert (
+        "would replace an input"
+        in scriptframe("label", "xx_kicktionary", "a.jsonl", "-o", ".").error
+    )
+
+
+def test_earlier_labels_are_replaced_but_other_data_is_not(scriptframe):
+    def parse(**fields):
+        line = json.dumps({"text": TEXT, **fields}).encode()
+        return scriptframe("parse", "--input-format", "jsonl", "--format", "jsonl", stdin=line)
+
+    assert parsed(parse(frames=[], partial=True)) == parsed(parse())
+    assert "would overwrite the field 'frames'" in parse(frames=[101, 102]).error
+
+
+def test_a_pipeline_without_the_tagger_is_refused(scriptframe, tmp_path):
+    spacy.blank("en").to_disk(tmp_path / "blank")
+    assert "no frame_tagger" in scriptframe("parse", "--model", tmp_path / "blank").error
+
+
+def test_a_live_line_is_parsed_before_the_input_ends():
+    command = [sys.executable, "-m", "spacy_scriptframe", "parse", "--lines", "--format", "jsonl"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(b"Corner\n")
+        process.stdin.flush()
+        assert select.select([process.stdout], [], [], 120)[0]
+        assert json.loads(process.stdout.readline())["text"] == "Corner"

@@ -65,6 +65,7 @@ def test_no_pair_of_int8_products_can_saturate_without_vnni(nlp, name):
 
 
 def test_export_does_not_replace_a_folder_of_other_files(scriptframe, tmp_path):
+    spacy.blank("xx").to_disk(tmp_path)
     (tmp_path / "notes.txt").write_text("mine")
     assert "not a pipeline" in scriptframe("export", "xx_kicktionary", tmp_path).error
     assert (tmp_path / "notes.txt").read_text() == "mine"

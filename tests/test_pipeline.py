@@ -13,7 +13,9 @@ from hypothesis import strategies as st
 
 import spacy_scriptframe
 from spacy_scriptframe import to_record
+from spacy_scriptframe.runtime.pieces import cut
 from spacy_scriptframe.runtime.threads import cpu_quota
+from spacy_scriptframe.text.segments import segment
 
 TEXTS = [
     "Okonjo headed home after Müller had crossed from the right.",
@@ -71,10 +73,12 @@ def test_the_end_of_a_long_text_is_parsed_like_its_start(nlp, stop):
 
 
 def test_words_of_many_pieces_do_not_push_others_out(nlp):
-    noise = " ".join(["qzxjvkwq" * 8] * 40)
-    assert "Foul" in [
-        name for name, _, _ in outline(nlp(f"{noise} the referee saw a foul by Osei"))
-    ]
+    doc = nlp(" ".join(["qzxjvkwq" * 8] * 40) + " foul")
+    tokenizer = nlp.get_pipe("frame_tagger").model.graphs.tokenizer
+    assert len(tokenizer.encode(doc.text)) > 512
+    ids, pooling = cut(tokenizer, *segment([doc]))
+    assert len(ids) <= 512
+    assert pooling.sum(axis=1) == pytest.approx([1] * 41)
 
 
 @pytest.mark.parametrize(
@@ -86,6 +90,7 @@ def test_words_of_many_pieces_do_not_push_others_out(nlp):
         lambda text: text.replace(" ", " \t "),
         lambda text: text.replace(" ", "\u2009"),
         lambda text: text.replace("ll", "l\xadl"),
+        lambda text: text.replace("ss", "s\u2060s"),
         lambda text: "\r\n".join(textwrap.wrap(text, 20)),
         lambda text: "⚽️🔥 " + text,
         lambda text: "\ufeff👏🏽" + text,

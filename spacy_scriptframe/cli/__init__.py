@@ -1,6 +1,5 @@
 """The `scriptframe` command."""
 
-import os
 import sys
 
 import typer
@@ -25,8 +24,5 @@ def main() -> None:
     """Run a command. What a user can put right is one line on standard error, and exit code 1."""
     try:
         app(prog_name="scriptframe")
-    except BrokenPipeError:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, MissingExtraError, OSError) as error:
         sys.exit(f"scriptframe: {printable(str(error))}")

@@ -88,15 +88,19 @@ def label(
     gpu_id: GpuId = -1,
 ) -> None:
     """Label texts with a teacher, for a student to train on. Frames that they have are kept."""
-    if gpu_id >= 0:
-        spacy.require_gpu(gpu_id)
-    nlp = load(teacher)
-    for path in texts:
-        target = output / f"{path.stem}.jsonl"
-        if target.resolve() == path.resolve():
-            raise InputError(f"{path}: its labels would replace it; name another folder")
+    targets = {(output / f"{path.stem}.jsonl").resolve(): path for path in texts}
+    if len(targets) < len(texts) or any(path.resolve() in targets for path in texts):
+        raise InputError(f"{output}: a file of labels would replace an input or another's labels")
+    nlp = load_on(gpu_id, teacher)
+    for target, path in targets.items():
         items = read_items(path, lines=True)
         write_jsonl(target, distil.label(nlp, ({**i.fields, "text": i.text} for i in items)))
+
+
+def load_on(gpu_id: int, model: str) -> Language:
+    if gpu_id >= 0:
+        spacy.require_gpu(gpu_id)
+    return load(model)
 
 
 def _texts(paths: list[Path]) -> list[str]:
@@ -104,7 +108,12 @@ def _texts(paths: list[Path]) -> list[str]:
 
 
 def _check_replaceable(output: Path) -> None:
-    if output.exists() and not (output / "config.cfg").is_file() and any(output.iterdir()):
+    """Refuse a folder that holds anything but a saved pipeline, since saving replaces it whole."""
+    parts = set()
+    if (output / "meta.json").is_file() and (output / "vocab").is_dir():
+        components = spacy.util.load_meta(output / "meta.json").get("components", ())
+        parts = {"config.cfg", "meta.json", "tokenizer", "vocab", *components}
+    if output.exists() and any(path.name not in parts for path in output.iterdir()):
         raise InputError(f"{output}: holds files that are not a pipeline; name another folder")
 
 

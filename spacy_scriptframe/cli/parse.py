@@ -1,5 +1,7 @@
 """`scriptframe parse`."""
 
+import os
+import select
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,7 +18,7 @@ from ..display.table import table
 from ..errors import InputError
 from ..io.reading import STDIN, InputFormat, Item, read_items
 from ..io.writing import replacing, to_json
-from ..loading import DEFAULT, load
+from ..loading import DEFAULT, load, tagger_of
 from ..records import to_record
 
 # A batch ends at either limit, so that memory stays flat for short and long documents alike.
@@ -55,12 +57,14 @@ def parse(
         raise InputError(f"{output}: exists; name another file, or replace one with --overwrite")
     if output_format is None and output and output.suffix.lower() == ".jsonl":
         output_format = OutputFormat.JSONL
-    items = chain.from_iterable(
-        read_items(path, input_format, lines=lines, text_field=text_field) for path in paths
-    )
     nlp = load(model)
+    tagger_of(nlp)
+    items = chain.from_iterable(
+        read_items(path, input_format, lines=lines, text_field=text_field, limit=nlp.max_length)
+        for path in paths
+    )
     with _opened(output) as file:
-        for batch in _batches(items, nlp.max_length):
+        for batch in _batches(items, live=STDIN in paths):
             _write(nlp, batch, output_format or OutputFormat.TABLE, file)
 
 
@@ -78,26 +82,38 @@ def _write(nlp: Language, batch: list[Item], output_format: OutputFormat, file: 
 
 
 def _json(item: Item, doc: Doc) -> str:
-    record = to_record(doc)
-    if item.fields.get("text", item.text) != item.text:
-        raise InputError(f"{item.place}: the result would overwrite the field 'text'; rename it")
-    return to_json({**item.fields, **record})
+    """Results take the place of earlier results or labels, but never of a field's other data."""
+    fields = {name: value for name, value in item.fields.items() if name != "partial"}
+    clashes = {
+        "text": fields.get("text", item.text) != item.text,
+        "frames": not _holds(fields.get("frames", []), "target"),
+        "scripts": not _holds(fields.get("scripts", []), "steps"),
+    }
+    if name := next(filter(clashes.get, clashes), None):
+        raise InputError(f"{item.place}: the result would overwrite the field {name!r}; rename it")
+    # "partial" spoke of the frames that are replaced, unless the record had none.
+    return to_json({**(fields if "frames" in fields else item.fields), **to_record(doc)})
 
 
-def _batches(items: Iterable[Item], max_length: int) -> Iterator[list[Item]]:
+def _holds(value: object, key: str) -> bool:
+    return isinstance(value, list) and all(isinstance(v, dict) and key in v for v in value)
+
+
+def _stdin_is_idle() -> bool:
+    return os.name == "posix" and not select.select([0], [], [], 0)[0]
+
+
+def _batches(items: Iterable[Item], live: bool) -> Iterator[list[Item]]:
     """Yield batches. On bad input, yield what was read before it, then raise."""
     batch: list[Item] = []
     size = 0
     try:
         for item in items:
-            if len(item.text) > max_length:
-                raise InputError(
-                    f"{item.place}: the text is past the limit of {max_length:,} characters "
-                    "(nlp.max_length); split it, or use --lines"
-                )
             batch.append(item)
             size += len(item.text)
-            if len(batch) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
+            full = len(batch) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS
+            # A live ticker's line is parsed as it comes.
+            if full or (live and _stdin_is_idle()):
                 yield batch
                 batch, size = [], 0
     except InputError:

@@ -4,15 +4,13 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-import spacy
 from typer import Option
 
 from ..evaluation import suite
 from ..evaluation.events import score_events
 from ..evaluation.report import fill
 from ..io.writing import replacing
-from ..loading import load
-from .models import GpuId
+from .models import GpuId, load_on
 
 
 def evaluate(
@@ -28,9 +26,7 @@ def evaluate(
     gpu_id: GpuId = -1,
 ) -> None:
     """Score a pipeline on a converted corpus, with bootstrap intervals."""
-    if gpu_id >= 0:
-        spacy.require_gpu(gpu_id)
-    nlp = load(model)
+    nlp = load_on(gpu_id, model)
     metrics = suite.evaluate(nlp, corpus, name_type or [])
     for path in sorted(events.glob("*.jsonl")) if events else ():
         metrics[path.stem] = score_events(nlp, path)

@@ -66,8 +66,9 @@ def convert_labels(xml: Path, downloads: Path, labels: list[Path], output: Path)
     dev_records = list(chain(*dev.values()))
     held_out = HeldOut([*dev_records, *(r for t, r in human.items() if split_of(t) != "train")])
 
+    own_split = {text: record for text, record in human.items() if split_of(text) == "train"}
     labelled = {record["text"] for record in chain(*train.values())}
-    train["partial"] = [r for t, r in human.items() if split_of(t) == "train" and t not in labelled]
+    train["partial"] = [record for text, record in own_split.items() if text not in labelled]
     for text, passage in passages.items():
         if passage.source == "pud":
             train["plain"].append({**passage._asdict(), "frames": []})
@@ -75,7 +76,7 @@ def convert_labels(xml: Path, downloads: Path, labels: list[Path], output: Path)
             train[f"unlabelled/{passage.source}"].append(passage._asdict())
     for name, records in train.items():
         # Kicktionary's own split stands as it is, whatever phrases its sentences share.
-        kept = [r for r in records if r["text"] in human or not held_out.covers(r)]
+        kept = [r for r in records if r["text"] in own_split or not held_out.covers(r)]
         report["skipped: texts that repeat a held-out text or share its match"] += len(
             records
         ) - len(kept)

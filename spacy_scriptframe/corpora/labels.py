@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from pathlib import Path
 
 from ..errors import InputError
@@ -29,13 +30,16 @@ def read_labels(path: Path, texts: Mapping[str, str], lexicon: Kicktionary) -> I
 
 def with_human_frames(record: Record, human: list[FrameRecord]) -> Record:
     """Put people's frames in the place of a model's on the same targets, and add their others."""
-    frames, missing = [], list(human)
+    frames, places = list(human), []
     for frame in record["frames"]:
-        rival = next((one for one in missing if share_target(one, frame)), None)
-        if rival:
-            missing.remove(rival)
-        frames.append(rival or frame)
-    return {**record, "frames": frames + missing, "partial": False}
+        place = next((i for i, one in enumerate(human) if share_target(one, frame)), len(frames))
+        places.append(place)
+        if place == len(frames):
+            frames.append(frame)
+    scripts = deepcopy(record["scripts"])
+    for step in (step for script in scripts for step in script["steps"]):
+        step["frames"] = sorted({places[i] for i in step["frames"]})
+    return {**record, "frames": frames, "scripts": scripts, "partial": False}
 
 
 def _expand(labels: Record, text: str, lexicon: Kicktionary) -> Record:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-# The last matches of goal.json are for evaluation, and no reader for training yields them.
+# The last matches of goal.json are for evaluation, and are never read here.
 RESERVED_MATCHES = 30
 SEGMENTS_PER_PASSAGE = 4
 PUD_FOOTBALL = "# sent_id = n02007010"
@@ -21,10 +21,10 @@ class Passage(NamedTuple):
     text: str
 
 
-def read_goal(path: Path, *, reserved: bool = False) -> Iterator[Passage]:
+def read_goal(path: Path) -> Iterator[Passage]:
     """English commentary, oldest line first, and the report of each match."""
     matches = json.loads(path.read_bytes())
-    for match in matches[-RESERVED_MATCHES:] if reserved else matches[:-RESERVED_MATCHES]:
+    for match in matches[:-RESERVED_MATCHES]:
         for _, line in reversed(match["data"]["commentary"]):
             yield from _passage("goal", str(match["id"]), line)
         for paragraph in match["data"]["news"]:

@@ -1,6 +1,7 @@
 """Frames as a table for a terminal: each sentence, then a row for each of its frames."""
 
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -17,10 +18,13 @@ def table(doc: Doc, title: str) -> Iterator[str]:
     """Yield the lines that show one Doc."""
     frames = get_frames(doc)
     yield f"# {printable(title)}" + ("" if frames else ": no frames")
-    for sentence, found in groupby(frames, lambda frame: frame.target[0].sent):
+    # `Span.sent` walks the sentence each time, which in a transcript is the whole text.
+    sentences = list(doc.sents) if frames else []
+    starts = [sentence.start for sentence in sentences]
+    for number, found in groupby(frames, lambda f: bisect_right(starts, f.target[0].start)):
         rows = list(map(_row, found))
         widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-        yield printable(sentence.text)
+        yield printable(sentences[number - 1].text)
         for row in rows:
             cells = (cell + " " * (w - _width(cell)) for cell, w in zip(row, widths, strict=True))
             yield f"  {'  '.join(cells)}".rstrip()

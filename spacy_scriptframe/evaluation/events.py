@@ -12,7 +12,7 @@ from .predictions import predict
 def score_events(nlp: Language, path: Path) -> dict[str, float]:
     """Score the lines of a JSONL file, each with an `event` and a `player`.
 
-    `frames.json` beside it gives, for each event, the frames that fit and their roles that fit the player.
+    `frames.json` beside it gives, for each event, the fitting frames and the player's roles.
     """
     fitting = json.loads(path.with_name("frames.json").read_bytes())
     lines = [record for _, record in read_jsonl(path)]

@@ -83,7 +83,7 @@ def _bands(golds: list[Record], found: list[Record]) -> list[dict[str, float]]:
     bands = []
     for low, high in SCORE_BANDS:
         inside = [(s, right) for unit, s, right in judged if unit == "frame" and low <= s < high]
-        score, right = np.mean(inside or [(0, 0)], axis=0).round(4).tolist()
+        score, right = np.mean(inside or [(0.0, False)], axis=0).round(4).tolist()
         bands.append({"from": low, "frames": len(inside), "score": score, "right": right})
     return bands
 

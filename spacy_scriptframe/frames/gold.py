@@ -21,7 +21,7 @@ class Gold(NamedTuple):
     """Shapes: W words, F frames, A anchors. Every word of every target is an anchor."""
 
     allowed: NDArray
-    """(W, F): the frames, "no frame" among them, that are right for each word."""
+    """(W, F): the frames, "no frame" among them, that cost each word nothing."""
     weights: NDArray
     """(W,): how much each word's frame counts."""
     anchors: Anchors
@@ -37,9 +37,8 @@ def gold_for(
 ) -> Iterator[Gold]:
     """Yield the labels of each segment of one Example, matched to its words by offsets."""
     reference, predicted = example.reference, example.predicted
-    if not (len(reference) and reference[:].end_char == predicted[:].end_char):
-        if len(reference) or len(predicted):
-            raise InputError("An example's two Docs differ in text. Turn off gold_preproc.")
+    if reference[:].end_char != predicted[:].end_char:
+        raise InputError("An example's two Docs differ in text. Turn off gold_preproc.")
     frames = annotations.get_frames(reference)
     positions = [frame.target[0].start_char for frame in frames]
     partial = annotations.get_partial(reference)
@@ -79,6 +78,7 @@ def _label(
     for frame in frames:
         index = _index(ontology.names, frame.name, "frame")
         target = sorted({word for part in frame.target for word in words.under(part)})
+        # Not `also`: those are let pass in scoring, but the best name is the one to learn.
         labelled[target, index] = True
         labelled[target, 0] |= frame.optional
         in_target = np.zeros(len(allowed), dtype=np.float32)

@@ -2,9 +2,10 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -12,6 +13,7 @@ from ..errors import InputError
 from ..records import Record, check_labels
 
 STDIN = Path("-")
+MAX_LINE_BYTES = 100_000_000
 
 
 class InputFormat(StrEnum):
@@ -37,22 +39,25 @@ def read_items(
     *,
     lines: bool = False,
     text_field: str = "text",
+    limit: int = 1_000_000,
 ) -> Iterator[Item]:
     """Yield the documents of a file, of the known files under a folder, or of standard input."""
-    if path != STDIN and path.is_dir():
-        files = sorted(p for p in path.rglob("*") if p.is_file() and p.suffix.lower() in SUFFIXES)
-        if not files:
-            raise InputError(f"{path}: holds no {', '.join(SUFFIXES)} file")
-        for file in files:
-            yield from read_items(file, input_format, lines=lines, text_field=text_field)
-    elif (input_format or _format_of(path)) is InputFormat.JSONL:
-        for place, record in read_jsonl(path):
-            yield Item(place, _text_of(record, text_field, place), record)
-    elif lines:
-        for place, line in _lines(path):
-            yield Item(place, line.rstrip("\r\n"), {})
-    else:
-        yield Item(_name(path), "".join(line for _, line in _lines(path)), {})
+    for file in _files(path):
+        items: Iterable[Item]
+        if (input_format or _format_of(file)) is InputFormat.JSONL:
+            items = (Item(at, _text_of(r, text_field, at), r) for at, r in read_jsonl(file))
+        elif lines:
+            items = (Item(place, line.rstrip("\r\n"), {}) for place, line in _lines(file))
+        else:
+            characters = chain.from_iterable(line for _, line in _lines(file))
+            items = [Item(_name(file), "".join(islice(characters, limit + 1)), {})]
+        for item in items:
+            if len(item.text) > limit:
+                raise InputError(
+                    f"{item.place}: the text is past the limit of {limit:,} characters "
+                    "(nlp.max_length); split it into several documents"
+                )
+            yield item
 
 
 def read_jsonl(path: Path) -> Iterator[tuple[str, Record]]:
@@ -82,6 +87,15 @@ def read_labelled(path: Path) -> Iterator[Record]:
         except InputError as error:
             raise InputError(f"{place}: {error}") from error
         yield record
+
+
+def _files(path: Path) -> list[Path]:
+    if path == STDIN or not path.is_dir():
+        return [path]
+    files = sorted(p for p in path.rglob("*") if p.is_file() and p.suffix.lower() in SUFFIXES)
+    if not files:
+        raise InputError(f"{path}: holds no {', '.join(SUFFIXES)} file")
+    return files
 
 
 def _text_of(record: Record, field: str, place: str) -> str:
@@ -116,9 +130,12 @@ def _open(path: Path) -> AbstractContextManager[BinaryIO]:
 
 def _lines(path: Path) -> Iterator[tuple[str, str]]:
     with _open(path) as file:
-        lines = (line for chunk in file for line in chunk.splitlines(keepends=True))
+        chunks = iter(lambda: file.readline(MAX_LINE_BYTES + 1), b"")
+        lines = (line for chunk in chunks for line in chunk.splitlines(keepends=True))
         for number, line in enumerate(lines, 1):
             place = f"{_name(path)}:{number}"
+            if len(line) > MAX_LINE_BYTES:
+                raise InputError(f"{place}: the line is past the limit of {MAX_LINE_BYTES:,} bytes")
             try:
                 text = line.decode("utf-8-sig")
             except UnicodeDecodeError as error:

@@ -1,6 +1,7 @@
 """Write files so that one that exists is complete."""
 
 import json
+import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,9 +16,9 @@ from ..records import Record, to_doc
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a path beside `path` to write to. It takes its place if the block ends well."""
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.part")
-    _remove(draft)
+    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.part")
     try:
         yield draft
         if draft.is_dir():

@@ -60,7 +60,7 @@ def export(
         sessions.TORCH_WEIGHTS: safetensors.numpy.save(others),
     }
     twin = _twin(nlp, {"@architectures": "spacy_scriptframe.OnnxFrameNetwork.v1", "threads": None})
-    tagger_of(twin).model.from_files(files)
+    tagger_of(twin).model.attrs["graphs"] = sessions.Graphs(files)
     return twin
 
 
@@ -80,7 +80,7 @@ def restore(nlp: Language) -> Language:
             "tok2vec": {"@architectures": "spacy_scriptframe.Transformer.v1", "name": ""},
         },
     )
-    network = tagger_of(twin).model
+    network: Any = tagger_of(twin).model
     backbone = backbone_of(network)
     # spacy-transformers takes a model from a name or a folder only.
     with tempfile.TemporaryDirectory() as folder:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -111,10 +112,10 @@ def _trace(module: nn.Module, inputs: tuple, shapes: tuple) -> onnx.ModelProto:
         optimize(program.model, input_size_limit=2**24, output_size_limit=2**24)
     graph = program.model_proto
     # The exporter's notes hold stack traces, with the paths of the machine that exported.
-    for part in (graph, graph.graph, *graph.graph.node, *graph.graph.input, *graph.graph.output):
+    inner = graph.graph
+    parts: list[Any] = [graph, inner, *inner.node, *inner.input, *inner.output, *inner.initializer]
+    for part in parts:
         part.ClearField("metadata_props")
-    for tensor in graph.graph.initializer:
-        tensor.ClearField("metadata_props")
     # It also takes the length of an LSTM's output for fixed.
     graph.graph.ClearField("value_info")
     for output in graph.graph.output:

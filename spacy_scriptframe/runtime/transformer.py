@@ -74,7 +74,7 @@ def autocast(device: torch.device, enabled: bool) -> AbstractContextManager[Any]
 
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:
     backbone = backbone_of(model)
-    if backbone.transformer is None:
+    if not backbone.attrs["has_transformer"]:
         backbone.initialize()
         if layers := model.attrs["layers"]:
             _keep_layers(backbone.transformer, layers)

@@ -1,6 +1,7 @@
 """Sentence starts: those of spaCy's Sentencizer, mended for tickers and typed text."""
 
 import re
+from typing import Any
 
 import numpy as np
 from spacy.pipeline import Sentencizer
@@ -9,11 +10,17 @@ from spacy.tokens import Doc
 from .words import plain
 
 SENTENCIZER = Sentencizer()
-# Ordinals (in der 33. Minute), initials and the abbreviations that stand inside sentences.
+# What a full stop follows inside a sentence: an ordinal (in der 33. Minute), an initial or an
+# abbreviation. It is matched against the end of the text before the stop.
 TAKES_FULL_STOP = re.compile(
-    r"(?i)\d{1,3}(?:\+\d+)?|[a-zà-ž]|[а-я]|bzw|ca|dr|jr|min|mrs?|ms|nr|sr|st|vs"
+    r"(?i)(?<!\w')(?<![\w:,+–-])"
+    r"(?:[1-9]\d{0,2}(?:\+\d+)?|[a-zà-žа-я]|bzw|ca|dr|jr|min|mrs?|ms|nr|sr|st|vs)$"
 )
+# Harbour Town 1, Selby 2.
+SPELT_SCORE = re.compile(r"\b\d, (?:[^\W\d_a-z]\S* )+\d$")
+CONTEXT_TOKENS = 7
 BLANK_LINE = re.compile(r"\n\s*\n|\r\s*\r|\u2029")
+LINE_BREAK = re.compile(r"[\n\r\u2028]")
 MINUTE_MARK = re.compile(r"\d{1,3}(?:'?\+\d+)?'")
 
 
@@ -28,12 +35,13 @@ def set_sentences(doc: Doc) -> None:
     # A single line break may be a hard wrap. It ends a sentence only before a minute mark.
     for i in np.flatnonzero(doc.to_array("IS_SPACE")[:-1]).tolist():
         gap = doc[i].text
-        if BLANK_LINE.search(gap) or ("\n" in gap and MINUTE_MARK.match(plain(doc[i + 1].text))):
+        if BLANK_LINE.search(gap) or (LINE_BREAK.search(gap) and _minute_follows(doc, i)):
             starts[i + 1] = 1
     if doc[0].is_space and len(doc) > 1:
         starts[1] = -1
     given = doc.to_array("SENT_START").astype(np.int64)
-    doc.from_array(["SENT_START"], np.where(given, given, starts).astype(np.uint64))
+    column: Any = np.where(given, given, starts).astype(np.uint64)
+    doc.from_array(["SENT_START"], column)
 
 
 def _mend(doc: Doc, guess: int) -> int | None:
@@ -50,6 +58,18 @@ def _mend(doc: Doc, guess: int) -> int | None:
     if doc[stop].text == "." and stop > 0:
         spaced = doc[start - 1].whitespace_ or not plain(doc[start - 1].text)
         inside_word = not spaced and doc[start].text[0].islower()
-        if inside_word or TAKES_FULL_STOP.fullmatch(plain(doc[stop - 1].text)):
+        if inside_word or _takes_full_stop(doc, stop):
             return None
     return start
+
+
+def _takes_full_stop(doc: Doc, stop: int) -> bool:
+    tokens = doc[max(0, stop - CONTEXT_TOKENS) : stop]
+    before = "".join((plain(token.text) or " ") + token.whitespace_ for token in tokens)
+    before = " ".join(before.split())
+    return bool(TAKES_FULL_STOP.search(before)) and not SPELT_SCORE.search(before)
+
+
+def _minute_follows(doc: Doc, gap: int) -> bool:
+    words = (plain(token.text) for token in doc[gap + 1 : gap + CONTEXT_TOKENS])
+    return bool(MINUTE_MARK.match(next(filter(None, words), "")))

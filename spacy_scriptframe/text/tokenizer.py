@@ -14,6 +14,8 @@ MARKS = (
 # Han, kana and Thai are written without spaces, so each character is a token.
 UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 LETTERS = rf"(?:[^\W_{UNSPACED}]|[{MARKS}])"
+# The invisible word joiners count only between letters.
+WORD = rf"{LETTERS}+(?:[\u2060\ufeff]+{LETTERS}+)*"
 APOSTROPHE = "['’‘′´`]"
 
 TOKEN = re.compile(
@@ -22,7 +24,7 @@ TOKEN = re.compile(
     | \d+(?:{APOSTROPHE}?\+\d+)?{APOSTROPHE}(?!{LETTERS})    # 45+2'
     | \d+(?:[-–:.,+]\d+)+                                    # 2:1, 2-1, 1,500
     | {APOSTROPHE}s(?!{LETTERS})                             # Giggs|'s
-    | {LETTERS}+(?:{APOSTROPHE}(?=[aeiouyhà-ÿœ]))?           # a word; l'|arbitre
+    | {WORD}(?:{APOSTROPHE}(?=[aeiouyhà-ÿœ]))?               # a word; l'|arbitre
     | \.{{2,}}
     | \S[{MARKS}]*
     """

@@ -24,7 +24,8 @@ class Augmenter:
         self, corpus: Iterable[Record], rate: float, name_types: list[str], rng: random.Random
     ) -> None:
         self.rate, self.name_types, self.rng = rate, name_types, rng
-        names, common = defaultdict(set), set()
+        names: dict[str, set[str]] = defaultdict(set)
+        common: set[str] = set()
         for record in corpus if rate else ():
             text = record["text"]
             common.update(word for word in text.split() if word.islower())

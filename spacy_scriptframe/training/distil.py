@@ -20,4 +20,4 @@ def label(teacher: Language, records: Iterable[Record]) -> Iterator[Record]:
         for frame in record["frames"]:
             if frame["score"] < SURE:
                 frame["optional"] = True
-        yield with_human_frames(record, given.get("frames", []))
+        yield with_human_frames({**given, **record}, given.get("frames", []))
