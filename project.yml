@@ -209,7 +209,7 @@ commands:
       - >-
         ${vars.train} configs/refine.cfg -o training/refine --gpu-id ${vars.gpu}
         --paths.checkpoint training/refine/model-last
-    deps: [configs/refine.cfg, training/student/model-last, corpus/idioms.jsonl]
+    deps: [configs/refine.cfg, training/student/model-last, corpus/idioms.jsonl, corpus/contrasts.jsonl]
     outputs: [training/refine/model-last]
 
   - name: export
@@ -224,6 +224,7 @@ commands:
         --pieces 165000 --four-bits --keep corpus/distilled --keep corpus/kicktionary_full.jsonl
         --keep corpus/commentary.jsonl --keep corpus/written.jsonl --keep corpus/idioms.jsonl
         --keep corpus/languages.jsonl --keep corpus/other_senses.jsonl --keep corpus/plain.jsonl
+        --keep corpus/contrasts.jsonl
     deps: [training/refine/model-last, corpus/eval, configs/xx_kicktionary.json]
     outputs: ["${vars.shipped}"]
 
