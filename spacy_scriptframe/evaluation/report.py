@@ -12,6 +12,10 @@ Rows = Iterator[list[str]]
 
 MARKED_TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 STRATEGIES = ("simple", "champions", "berkeley")
+CALIBRATION_SETS = {
+    "Dev parts, fitted to": ("commentary", "written", "idioms", "languages", "other_senses"),
+    "† sets, not fitted to": ("kicktionary_dev_fulltext", "other_languages"),
+}
 # A measure's name, its path in a metrics file, and its targets for the teacher and the default.
 MEASURES = (
     ("Frame F1, test", "test ours all frame_f", "0.94 / 0.92"),
@@ -102,15 +106,14 @@ def _release(metrics: Metrics) -> Rows:
 
 
 def _calibration(metrics: Metrics) -> Rows:
-    yield ["Scores from", "Frames", "Mean score", "Share that is right"]
-    sets = ("kicktionary_dev_fulltext", "other_languages")
-    by_set = [metrics["shipped"][name]["bands"] for name in sets if name in metrics["shipped"]]
-    for bands in zip(*by_set, strict=True):
-        frames = sum(band["frames"] for band in bands)
-        means = (
-            sum(b[key] * b["frames"] for b in bands) / (frames or 1) for key in ("score", "right")
-        )
-        yield [f"{bands[0]['from']:.2f}", str(frames), *(f"{mean:.2f}" for mean in means)]
+    yield ["Sets", "Scores from", "Frames", "Mean score", "Share that is right"]
+    for label, sets in CALIBRATION_SETS.items():
+        by_set = [metrics["shipped"][name]["bands"] for name in sets if name in metrics["shipped"]]
+        for bands in zip(*by_set, strict=True):
+            frames = sum(band["frames"] for band in bands)
+            totals = (sum(b[key] * b["frames"] for b in bands) for key in ("score", "right"))
+            means = (f"{total / (frames or 1):.2f}" for total in totals)
+            yield [label, f"{bands[0]['from']:.2f}", str(frames), *means]
 
 
 def _speed(metrics: Metrics) -> Rows:
