@@ -113,8 +113,8 @@ commands:
 
   - name: convert-framenet
     help: Split the full text of FrameNet 1.7
-    script: ["${vars.run} convert-framenet ${vars.framenet} assets/framenet_split.tsv corpus/framenet"]
-    deps: ["${vars.framenet}", assets/framenet_split.tsv]
+    script: ["${vars.run} convert-framenet ${vars.framenet} corpus/framenet"]
+    deps: ["${vars.framenet}"]
     outputs: [corpus/framenet]
 
   - name: framenet

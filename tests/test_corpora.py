@@ -183,3 +183,12 @@ def test_the_committed_labels_fit_the_shipped_ontology_and_hold_no_corpus_text(n
             assert ("text" in labels) == ("style" in labels) != ("hash" in labels), place
             for frame in labels["frames"] if labels["split"] == "train" else ():
                 assert frame["frame"] in known, place
+
+
+def test_framenet_is_split_by_document(scriptframe, tmp_path):
+    documents = {"train": "Story", "dev": "KBEval__MIT", "test": "KBEval__atm"}
+    for name in documents.values():
+        write(tmp_path, f"release/fulltext/{name}.xml", FRAMENET)
+    assert scriptframe("convert-framenet", tmp_path / "release", tmp_path).error is None
+    for split, name in documents.items():
+        assert [r["document"] for r in read_labelled(tmp_path / f"{split}.jsonl")] == [name]

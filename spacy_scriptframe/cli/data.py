@@ -24,9 +24,9 @@ def convert_labels(xml: Path, downloads: Path, output: Path, labels: list[Path])
     _print(convert.convert_labels(xml, downloads, labels, output))
 
 
-def convert_framenet(release: Path, splits: Path, output: Path) -> None:
+def convert_framenet(release: Path, output: Path) -> None:
     """Split the full text of FrameNet 1.7, from its zip or folder, as JSONL and DocBin."""
-    _print(convert.convert_framenet(release, splits, output))
+    _print(convert.convert_framenet(release, output))
 
 
 def _print(report: Counter[str]) -> None:

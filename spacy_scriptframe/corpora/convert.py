@@ -1,6 +1,5 @@
 """Turn the fetched corpora and the project's labels into the files that training reads."""
 
-import csv
 import re
 from collections import Counter, defaultdict
 from itertools import chain
@@ -9,7 +8,7 @@ from pathlib import Path
 from ..io.writing import write_docbin, write_jsonl
 from ..loading import blank
 from ..records import Record, places
-from .framenet import read_framenet
+from .framenet import read_framenet, split_of_document
 from .kicktionary import SPLITS, read_kicktionary, split_of
 from .labels import read_labels, text_hash, with_human_frames
 from .texts import read_passages
@@ -32,14 +31,12 @@ def convert_kicktionary(xml: Path, output: Path) -> Counter[str]:
     return corpus.report
 
 
-def convert_framenet(release: Path, splits: Path, output: Path) -> Counter[str]:
-    """Write FrameNet's full text by the table's split. A document not in it is for training."""
-    with splits.open(encoding="utf-8-sig", newline="") as file:
-        split_by_document = dict(row for row in csv.reader(file, delimiter="\t") if row)
+def convert_framenet(release: Path, output: Path) -> Counter[str]:
+    """Write FrameNet's full text, by the usual split."""
     report = Counter[str]()
     records = list(read_framenet(release, report))
     for split in SPLITS:
-        chosen = [r for r in records if split_by_document.get(r["document"], "train") == split]
+        chosen = [r for r in records if split_of_document(r["document"]) == split]
         _write(output, split, chosen, report)
     return report
 

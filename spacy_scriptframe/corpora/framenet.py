@@ -9,6 +9,28 @@ from xml.etree import ElementTree
 from ..errors import InputError
 from ..records import FrameRecord, Record
 
+# The usual split, which is Open-SESAME's. Every other document is for training.
+DEV_DOCUMENTS = """
+    ANC__110CYL072 KBEval__MIT LUCorpus-v0.3__20000415_apw_eng-NEW
+    LUCorpus-v0.3__ENRON-pearson-email-25jul02 Miscellaneous__Hijack
+    NTI__NorthKorea_NuclearOverview NTI__WMDNews_062606 PropBank__TicketSplitting
+"""
+TEST_DOCUMENTS = """
+    ANC__110CYL067 ANC__110CYL069 ANC__112C-L013 ANC__IntroHongKong ANC__StephanopoulosCrimes
+    ANC__WhereToHongKong KBEval__Brandeis KBEval__Stanford KBEval__atm KBEval__cycorp KBEval__parc
+    KBEval__utd-icsi LUCorpus-v0.3__20000410_nyt-NEW LUCorpus-v0.3__AFGP-2002-602187-Trans
+    LUCorpus-v0.3__IZ-060316-01-Trans-1 LUCorpus-v0.3__SNO-525 LUCorpus-v0.3__enron-thread-159550
+    LUCorpus-v0.3__sw2025-ms98-a-trans.ascii-1-NEW Miscellaneous__Hound-Ch14
+    Miscellaneous__SadatAssassination NTI__NorthKorea_Introduction NTI__Syria_NuclearOverview
+    PropBank__AetnaLifeAndCasualty
+"""
+
+
+def split_of_document(name: str) -> str:
+    if name in TEST_DOCUMENTS.split():
+        return "test"
+    return "dev" if name in DEV_DOCUMENTS.split() else "train"
+
 
 def read_framenet(path: Path, report: Counter[str]) -> Iterator[Record]:
     """Yield a record for each sentence that has a frame, with its `document`."""
