@@ -137,3 +137,23 @@ def test_a_live_line_is_parsed_before_the_input_ends():
         process.stdin.flush()
         assert select.select([process.stdout], [], [], 120)[0]
         assert json.loads(process.stdout.readline())["text"] == "Corner"
+
+
+def test_the_output_is_never_an_input_and_stays_private(scriptframe, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.txt").write_text(TEXT)
+    (tmp_path / "in/._a.txt").write_bytes(b"\0\5")
+    assert scriptframe("parse", "in", "-o", "in/out.ndjson").error is None
+    for source, output in (("in", "in/out.ndjson"), ("in/a.txt", "in/a.txt")):
+        assert "is also an input" in scriptframe("parse", source, "-o", output, "--overwrite").error
+    output = tmp_path / "in/out.ndjson"
+    output.chmod(0o600)
+    assert scriptframe("parse", "in/a.txt", "-o", output, "--overwrite").error is None
+    assert json.loads(output.read_text())["text"] == TEXT
+    assert output.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_damaged_model_is_named(scriptframe, nlp, tmp_path):
+    nlp.to_disk(tmp_path / "model")
+    (tmp_path / "model/frame_tagger/model/tag.onnx").write_bytes(b"cut")
+    assert "frame_tagger/model: damaged" in scriptframe("parse", "--model", "model").error

@@ -90,7 +90,7 @@ def test_words_of_many_pieces_do_not_push_others_out(nlp):
         lambda text: text.replace(" ", " \t "),
         lambda text: text.replace(" ", "\u2009"),
         lambda text: text.replace("ll", "l\xadl"),
-        lambda text: text.replace("ss", "s\u2060s"),
+        lambda text: text.replace("ss", "s\u2060\u200bs"),
         lambda text: "\r\n".join(textwrap.wrap(text, 20)),
         lambda text: "⚽️🔥 " + text,
         lambda text: "\ufeff👏🏽" + text,

@@ -57,6 +57,7 @@ def test_tokens(tokens):
         ["He didn't. ", "Osei did."],
         ["Harbour Town 1, Selby Rovers 2. ", "Osei scores."],
         ["12' Foul by Osei\r", "⚽ 14' Goal"],
+        ["He found No. 9 again. ", "No. ", "Wide."],
         ["Late winner\n\n", "Okonjo scored."],
         ["12' Foul by Osei\n", "45+2' Corner"],
         ["M. Diallo joined St. Pauli vs. his wishes. ", "See club.example for more."],

@@ -16,7 +16,7 @@ from typer import Argument, Option
 
 from ..display.table import table
 from ..errors import InputError
-from ..io.reading import STDIN, InputFormat, Item, read_items
+from ..io.reading import STDIN, SUFFIXES, InputFormat, Item, files_under, read_items
 from ..io.writing import replacing, to_json
 from ..loading import DEFAULT, load, tagger_of
 from ..records import to_record
@@ -55,7 +55,11 @@ def parse(
             raise InputError(f"{path}: no such file or folder")
     if output and (output.is_dir() or (output.is_file() and not overwrite)):
         raise InputError(f"{output}: exists; name another file, or replace one with --overwrite")
-    if output_format is None and output and output.suffix.lower() == ".jsonl":
+    if output and output.is_file():
+        files = (file for path in paths if path != STDIN for file in files_under(path))
+        if any(map(output.samefile, files)):
+            raise InputError(f"{output}: is also an input; write the results somewhere else")
+    if not output_format and output and SUFFIXES.get(output.suffix.lower()) is InputFormat.JSONL:
         output_format = OutputFormat.JSONL
     nlp = load(model)
     tagger_of(nlp)

@@ -42,7 +42,7 @@ def read_items(
     limit: int = 1_000_000,
 ) -> Iterator[Item]:
     """Yield the documents of a file, of the known files under a folder, or of standard input."""
-    for file in _files(path):
+    for file in files_under(path):
         items: Iterable[Item]
         if (input_format or _format_of(file)) is InputFormat.JSONL:
             items = (Item(at, _text_of(r, text_field, at), r) for at, r in read_jsonl(file))
@@ -89,10 +89,11 @@ def read_labelled(path: Path) -> Iterator[Record]:
         yield record
 
 
-def _files(path: Path) -> list[Path]:
+def files_under(path: Path) -> list[Path]:
     if path == STDIN or not path.is_dir():
         return [path]
-    files = sorted(p for p in path.rglob("*") if p.is_file() and p.suffix.lower() in SUFFIXES)
+    # Not hidden files, such as the ._NAME that macOS leaves beside each real one.
+    files = sorted(p for p in path.rglob("[!.]*") if p.is_file() and p.suffix.lower() in SUFFIXES)
     if not files:
         raise InputError(f"{path}: holds no {', '.join(SUFFIXES)} file")
     return files

@@ -20,6 +20,8 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.part")
     try:
+        if path.is_file():
+            draft.touch(path.stat().st_mode)
         yield draft
         if draft.is_dir():
             _remove(path)

@@ -13,6 +13,7 @@ import srsly
 from thinc.api import Model
 from tokenizers import Tokenizer
 
+from ..errors import InputError
 from ..frames.batch import Batch, Scores
 from ..text.segments import Segment
 from .embeddings import Embeddings
@@ -93,7 +94,12 @@ class OnnxModel(Model):
             (Path(path) / name).write_bytes(data)
 
     def from_disk(self, path: Path | str) -> Self:
-        return self.from_files({name: (Path(path) / name).read_bytes() for name in FILES})
+        files = {name: (Path(path) / name).read_bytes() for name in FILES}
+        try:
+            return self.from_files(files)
+        # Neither ONNX Runtime nor tokenizers has a narrower class for its errors.
+        except Exception as error:
+            raise InputError(f"{path}: damaged or unreadable: {error}") from error
 
 
 def _forward(model: Any, batch: Batch, is_train: bool) -> tuple[Iterator[Scores], Callable]:

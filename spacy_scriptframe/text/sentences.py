@@ -58,7 +58,8 @@ def _mend(doc: Doc, guess: int) -> int | None:
     if doc[stop].text == "." and stop > 0:
         spaced = doc[start - 1].whitespace_ or not plain(doc[start - 1].text)
         inside_word = not spaced and doc[start].text[0].islower()
-        if inside_word or _takes_full_stop(doc, stop):
+        numbered = doc[stop - 1].lower_ == "no" and doc[start].is_digit
+        if inside_word or numbered or _takes_full_stop(doc, stop):
             return None
     return start
 

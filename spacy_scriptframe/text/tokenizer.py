@@ -14,8 +14,8 @@ MARKS = (
 # Han, kana and Thai are written without spaces, so each character is a token.
 UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 LETTERS = rf"(?:[^\W_{UNSPACED}]|[{MARKS}])"
-# The invisible word joiners count only between letters.
-WORD = rf"{LETTERS}+(?:[\u2060\ufeff]+{LETTERS}+)*"
+# These invisible characters are part of a word only between letters.
+WORD = rf"{LETTERS}+(?:[\u200b\u200e\u200f\u2060\ufeff]+{LETTERS}+)*"
 APOSTROPHE = "['’‘′´`]"
 
 TOKEN = re.compile(
