@@ -15,11 +15,11 @@ from .errors import InputError
 Record = dict[str, Any]
 FrameRecord = dict[str, Any]
 
+# Those of frames, roles and steps.
 OPTIONAL_FIELDS: dict[str, Any] = {
     "also": list,
     "happened": bool,
     "optional": bool,
-    "partial": bool,
     "scene": str,
     "score": int | float,
     "type": str,
@@ -126,12 +126,9 @@ def check_labels(record: Record) -> None:
     """Raise an InputError that names the first fault in a labelled record."""
     try:
         text, frames = record["text"], record["frames"]
-        for part in (record, *frames, *places(record)):
-            for field, kind in OPTIONAL_FIELDS.items():
-                # A record's own fields, but for "partial", are its user's business.
-                ours = (part is record) == (field == "partial")
-                if ours and field in part and not isinstance(part[field], kind):
-                    raise InputError(f"the field {field!r} has the wrong type: {part[field]!r}")
+        _check_types(record, {"partial": bool})
+        for part in (*frames, *places(record)):
+            _check_types(part, OPTIONAL_FIELDS)
         for frame in frames:
             for name in (frame["name"], *(role["name"] for role in frame.get("roles", ()))):
                 if not (isinstance(name, str) and name):
@@ -151,6 +148,12 @@ def check_labels(record: Record) -> None:
         raise InputError(f"the field {error} is missing") from error
     except (TypeError, AttributeError) as error:
         raise InputError(f"a field has the wrong type: {error}") from error
+
+
+def _check_types(part: dict[str, Any], kinds: dict[str, Any]) -> None:
+    for field, kind in kinds.items():
+        if field in part and not isinstance(part[field], kind):
+            raise InputError(f"the field {field!r} has the wrong type: {part[field]!r}")
 
 
 def _split_at(doc: Doc, edges: set[int]) -> Doc:

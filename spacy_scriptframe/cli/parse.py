@@ -87,7 +87,7 @@ def _write(nlp: Language, batch: list[Item], output_format: OutputFormat, file: 
 
 def _json(item: Item, doc: Doc) -> str:
     """Results take the place of earlier results or labels, but never of a field's other data."""
-    fields = {name: value for name, value in item.fields.items() if name != "partial"}
+    fields = dict(item.fields)
     clashes = {
         "text": fields.get("text", item.text) != item.text,
         "frames": not _holds(fields.get("frames", []), "target"),
@@ -95,8 +95,10 @@ def _json(item: Item, doc: Doc) -> str:
     }
     if name := next(filter(clashes.get, clashes), None):
         raise InputError(f"{item.place}: the result would overwrite the field {name!r}; rename it")
-    # "partial" spoke of the frames that are replaced, unless the record had none.
-    return to_json({**(fields if "frames" in fields else item.fields), **to_record(doc)})
+    if "frames" in fields:
+        # It spoke of the frames that are replaced.
+        fields.pop("partial", None)
+    return to_json(fields | to_record(doc))
 
 
 def _holds(value: object, key: str) -> bool:

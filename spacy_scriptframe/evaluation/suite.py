@@ -79,7 +79,7 @@ def _summary(golds: list[Record], found: list[Record]) -> dict[str, Any]:
 
 def _bands(golds: list[Record], found: list[Record]) -> list[dict[str, float]]:
     """For each band of scores: how many frames, their mean score, and the share that is right."""
-    judged = [v for both in zip(golds, found, strict=True) for v in verdicts(*both)]
+    judged = list(verdicts(golds, found))
     bands = []
     for low, high in SCORE_BANDS:
         inside = [(s, right) for unit, s, right in judged if unit == "frame" and low <= s < high]

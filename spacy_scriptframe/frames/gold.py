@@ -1,18 +1,18 @@
 """What an Example's labels ask of the network, for one segment."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.tokens import Span
 from spacy.training import Example
 
 from .. import annotations
 from ..annotations import Frame
 from ..errors import InputError
 from ..ontology import Ontology
+from ..text.extents import Extents
 from ..text.segments import Segment
 from .batch import Anchors
 
@@ -46,7 +46,7 @@ def gold_for(
     offsets = predicted.to_array(["IDX", "LENGTH"]).astype(np.int64)
     for segment in segments:
         starts, lengths = offsets[segment.tokens].T
-        words = _Words(starts.tolist(), (starts + lengths).tolist())
+        words = Extents(starts.tolist(), (starts + lengths).tolist())
         here = frames[bisect_left(positions, starts[0]) : bisect_left(positions, words.ends[-1])]
         allowed = np.zeros((len(starts), len(ontology.names)), dtype=bool)
         allowed[:, 0] = True
@@ -59,25 +59,16 @@ def gold_for(
         yield _label(here, words, ontology, allowed, unlabelled_weight)
 
 
-class _Words(NamedTuple):
-    starts: list[int]
-    ends: list[int]
-
-    def under(self, span: Span) -> range:
-        """The words that a span touches: one that cuts across a word takes all of it."""
-        return range(
-            bisect_right(self.ends, span.start_char), bisect_left(self.starts, span.end_char)
-        )
-
-
 def _label(
-    frames: Iterable[Frame], words: _Words, ontology: Ontology, allowed: NDArray, weight: float
+    frames: Iterable[Frame], words: Extents, ontology: Ontology, allowed: NDArray, weight: float
 ) -> Gold:
     labelled = np.zeros_like(allowed)
     anchors, ids, shares, targets, tags = [], [], [], [], []
     for frame in frames:
         index = _index(ontology.names, frame.name, "frame")
-        target = sorted({word for part in frame.target for word in words.under(part)})
+        target = sorted(
+            {word for part in frame.target for word in words.under(part.start_char, part.end_char)}
+        )
         # Not `also`: those are let pass in scoring, but the best name is the one to learn.
         labelled[target, index] = True
         labelled[target, 0] |= frame.optional
@@ -87,7 +78,8 @@ def _label(
         # Tags cannot nest: of two roles that overlap, the shorter is learnt.
         for role in sorted(frame.roles, key=lambda role: len(role.span)):
             slot = _index(ontology.roles[index], role.name, f"role of {frame.name}")
-            if (span := words.under(role.span)) and not row[span.start : span.stop].any():
+            span = words.under(role.span.start_char, role.span.end_char)
+            if span and not row[span.start : span.stop].any():
                 row[span.start : span.stop] = 2 * slot + 2
                 row[span.start] -= 1
         for word in target:

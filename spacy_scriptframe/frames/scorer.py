@@ -1,15 +1,15 @@
 """The measures of docs/measures.md, over records, so that no tokenizer changes a score."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from spacy.training import Example
 
 from ..annotations import has_frames
 from ..records import FrameRecord, Record, to_record
+from ..text.extents import Extents
 
 WORD = re.compile(r"\w+|[^\w\s]")
 UNITS = ("frame", "role_word", "role_span")
@@ -20,13 +20,10 @@ class Words:
 
     def __init__(self, text: str) -> None:
         matches = list(WORD.finditer(text))
-        self.starts = [match.start() for match in matches]
-        self.ends = [match.end() for match in matches]
+        self._extents = Extents([m.start() for m in matches], [m.end() for m in matches])
 
     def under(self, place: Mapping[str, Any]) -> range:
-        return range(
-            bisect_right(self.ends, place["start"]), bisect_left(self.starts, place["end"])
-        )
+        return self._extents.under(place["start"], place["end"])
 
     def of_target(self, frame: FrameRecord) -> set[int]:
         return {word for part in frame["target"] for word in self.under(part)}
@@ -55,13 +52,22 @@ def pair(gold: Record, predicted: Record) -> dict[int, int]:
     return pairs
 
 
+def counted(gold: Record, predicted: Record) -> Iterator[tuple[FrameRecord, FrameRecord | None]]:
+    """Yield each predicted frame with its gold partner or None, but not if that is optional."""
+    pairs = pair(gold, predicted)
+    for p, frame in enumerate(predicted["frames"]):
+        partner = gold["frames"][pairs[p]] if p in pairs else None
+        if not (partner and partner.get("optional")):
+            yield frame, partner
+
+
 def is_right(gold: FrameRecord, predicted: FrameRecord) -> bool:
     return predicted["name"] in (gold["name"], *gold.get("also", ()))
 
 
 def count(gold: Record, predicted: Record) -> Counter[str]:
     """Count, for one text, what `measures` needs. Counts of texts add up."""
-    words, pairs, counts = Words(gold["text"]), pair(gold, predicted), Counter[str]()
+    words, counts = Words(gold["text"]), Counter[str]()
 
     def labels(frame: FrameRecord) -> dict[str, set]:
         roles = frame.get("roles", ())
@@ -74,10 +80,7 @@ def count(gold: Record, predicted: Record) -> Counter[str]:
     for frame in gold["frames"]:
         if not frame.get("optional"):
             counts.update({f"{unit}_gold": len(found) for unit, found in labels(frame).items()})
-    for p, frame in enumerate(predicted["frames"]):
-        partner = gold["frames"][pairs[p]] if p in pairs else None
-        if partner and partner.get("optional"):
-            continue
+    for frame, partner in counted(gold, predicted):
         wanted = labels(partner) if partner and is_right(partner, frame) else None
         for unit, found in labels(frame).items():
             counts[f"{unit}_predicted"] += len(found)

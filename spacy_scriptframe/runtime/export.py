@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import safetensors.numpy
@@ -60,7 +60,7 @@ def export(
         sessions.TORCH_WEIGHTS: safetensors.numpy.save(others),
     }
     twin = _twin(nlp, {"@architectures": "spacy_scriptframe.OnnxFrameNetwork.v1", "threads": None})
-    tagger_of(twin).model.attrs["graphs"] = sessions.Graphs(files)
+    cast(sessions.OnnxModel, tagger_of(twin).model).from_files(files)
     return twin
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, starmap
 
 import numpy as np
 from spacy.language import Language
@@ -9,7 +10,7 @@ from spacy.language import Language
 from ..errors import InputError
 from ..evaluation.predictions import at_threshold, predict
 from ..frames.decoding import UNCALIBRATED, Calibration
-from ..frames.scorer import count, is_right, measures, pair
+from ..frames.scorer import count, counted, is_right, measures
 from ..loading import tagger_of
 from ..records import Record
 
@@ -27,11 +28,7 @@ def calibrate(nlp: Language, golds: list[Record]) -> None:
     tagger = tagger_of(nlp)
     tagger.cfg.update(frame_calibration=UNCALIBRATED, role_calibration=UNCALIBRATED)
     tagger.threshold, tagger.role_threshold = LOWEST, 0.0
-    judged = [
-        verdict
-        for both in zip(golds, predict(nlp, golds), strict=True)
-        for verdict in verdicts(*both)
-    ]
+    judged = list(verdicts(golds, predict(nlp, golds)))
     for unit in ("frame", "role"):
         tagger.cfg[f"{unit}_calibration"] = fit([(s, ok) for u, s, ok in judged if u == unit])
     predictions = predict(nlp, golds)
@@ -48,13 +45,9 @@ def calibrate(nlp: Language, golds: list[Record]) -> None:
     settings.update(threshold=tagger.threshold, role_threshold=tagger.role_threshold)
 
 
-def verdicts(gold: Record, predicted: Record) -> Iterator[tuple[str, float, bool]]:
+def verdicts(golds: list[Record], found: list[Record]) -> Iterator[tuple[str, float, bool]]:
     """Yield "frame" or "role", a score, and whether it was right. Roles are of right frames."""
-    pairs = pair(gold, predicted)
-    for i, frame in enumerate(predicted["frames"]):
-        partner = gold["frames"][pairs[i]] if i in pairs else None
-        if partner and partner.get("optional"):
-            continue
+    for frame, partner in chain.from_iterable(starmap(counted, zip(golds, found, strict=True))):
         yield "frame", frame["score"], partner is not None and is_right(partner, frame)
         if partner and partner["name"] == frame["name"]:
             wanted = {(r["name"], r["start"], r["end"]) for r in partner.get("roles", ())}
