@@ -10,16 +10,22 @@ the last head before it, and `kb_id` is `kind:score:detail`:
                     also             frame name           another acceptable frame
                     role             role name   type
     scripts         script           main event           head
-                    step, unreal                          unreal: it did not happen
+                    step, unreal     see below            unreal: it did not happen
+                    repeat                                the step in other words
                     mention          frame name           on the first part of a frame's target
     frames_partial  partial                               text with frames that nobody labelled
+    main_event      main             main event           on the first token
+
+A step's label is empty if it follows the step before it and no other. Otherwise it is "after"
+and the positions of the steps that it follows.
 """
 
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import srsly
 from spacy.tokens import Doc, Span, SpanGroup
@@ -27,6 +33,11 @@ from spacy.tokens import Doc, Span, SpanGroup
 FRAMES = "frames"
 SCRIPTS = "scripts"
 PARTIAL = "frames_partial"
+MAIN_EVENT = "main_event"
+
+Edges = tuple[tuple[int, int], ...]
+# The default of `Script.edges`: each step leads to the next.
+CHAIN: Edges = ((-1, -1),)
 
 # id, kb_id, label, first token, end token, first character, end character
 PACKED_SPAN = struct.Struct(">QQQllll")
@@ -72,12 +83,16 @@ class Frame:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Step:
-    """One event of a script, and the frames that mention it."""
+    """One event of a script, and the frames that mention it.
+
+    `repeats` are the other candidates that say the same.
+    """
 
     span: Span
     frames: tuple[Frame, ...] = ()
     happened: bool = True
     score: float = 1.0
+    repeats: tuple[Span, ...] = ()
 
     @property
     def text(self) -> str:
@@ -89,10 +104,21 @@ class Step:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Script:
-    """The steps of a main event, in the order in which they happened."""
+    """The steps of a main event, in the order in which they happened.
+
+    An edge `(i, j)` says that `steps[i]` must precede `steps[j]`. Two steps that no path of edges
+    joins may come in either order.
+    """
 
     main_event: str
     steps: tuple[Step, ...]
+    edges: Edges = CHAIN
+
+    def __post_init__(self) -> None:
+        edges = pairwise(range(len(self.steps))) if self.edges is CHAIN else self.edges
+        object.__setattr__(self, "edges", tuple(sorted({(i, j) for i, j in edges})))
+        if not all(0 <= i < j < len(self.steps) for i, j in self.edges):
+            raise ValueError("An edge of a script must lead from one of its steps to a later one.")
 
     def __repr__(self) -> str:
         return f"{self.main_event}({' → '.join(map(repr, self.steps))})"
@@ -145,27 +171,56 @@ def get_scripts(doc: Doc) -> tuple[Script, ...]:
         return ()
     frames = {(f.name, f.target[0].start): f for f in get_frames(doc)}
 
-    def step(head: _Entry, mentions: list[_Entry]) -> Step:
-        keys = [(mention.label, mention.span.start) for mention in mentions]
+    def step(head: _Entry, rest: list[_Entry]) -> Step:
+        keys = [(e.label, e.span.start) for e in rest if e.kind == "mention"]
         found = tuple(frames[key] for key in keys if key in frames)
-        return Step(head.span, found, head.kind == "step", head.score)
+        repeats = tuple(e.span for e in rest if e.kind == "repeat")
+        return Step(head.span, found, head.kind == "step", head.score, repeats)
 
-    return tuple(
-        Script(head.label, tuple(step(*parts) for parts in _under(("step", "unreal"), rest)))
-        for head, rest in _under(("script",), entries)
-    )
+    def script(head: _Entry, rest: list[_Entry]) -> Script:
+        steps = list(_under(("step", "unreal"), rest))
+        edges = tuple(
+            (i, j)
+            for j, (entry, _) in enumerate(steps)
+            for i in (map(int, entry.label.split()[1:]) if entry.label else range(j)[-1:])
+        )
+        return Script(head.label, tuple(step(*parts) for parts in steps), edges)
+
+    return tuple(script(*parts) for parts in _under(("script",), entries))
 
 
 def set_scripts(doc: Doc, scripts: Iterable[Script]) -> None:
     """Replace a Doc's scripts. The frames that their steps mention are those of the Doc."""
     entries = []
     for script in scripts:
-        where = script.steps[0].span if script.steps else doc[0:0]
+        where = script.steps[0].span if script.steps else doc[:1]
         entries.append(_Entry("script", where, script.main_event))
-        for step in script.steps:
-            entries.append(_Entry("step" if step.happened else "unreal", step.span, "", step.score))
+        earlier: list[list[int]] = [[] for _ in script.steps]
+        for i, j in script.edges:
+            earlier[j].append(i)
+        for j, step in enumerate(script.steps):
+            usual = earlier[j] == list(range(j)[-1:])
+            label = "" if usual else " ".join(["after", *map(str, earlier[j])])
+            kind = "step" if step.happened else "unreal"
+            entries.append(_Entry(kind, step.span, label, step.score))
             entries += [_Entry("mention", f.target[0], f.name) for f in step.frames]
+            entries += [_Entry("repeat", span) for span in step.repeats]
     _write(doc, SCRIPTS, entries)
+
+
+def get_main_event(doc: Doc) -> str | None:
+    """Read the activity whose script is wanted. A Doc that joins several has none."""
+    names = {entry.label for entry in _read(doc, MAIN_EVENT)}
+    return names.pop() if len(names) == 1 else None
+
+
+def set_main_event(doc: Doc, main_event: str | None) -> None:
+    if main_event is None:
+        doc.spans.pop(MAIN_EVENT, None)
+    elif isinstance(main_event, str):
+        _write(doc, MAIN_EVENT, [_Entry("main", doc[:1], main_event)])
+    else:
+        raise TypeError(f"A main event is a string, not {type(main_event).__name__}.")
 
 
 def has_frames(doc: Doc) -> bool:
@@ -199,14 +254,20 @@ def _write(doc: Doc, key: str, entries: list[_Entry]) -> None:
         # Three decimals bound the number of strings that a long run adds to the vocabulary.
         kb_id = f"{kind}:{score:.3f}:{detail}"
         spans.append(Span(doc, span.start, span.end, label=label, kb_id=kb_id))
-    doc.spans[key] = SpanGroup(doc, name=key, attrs={"tokens": _token_hash(doc)}, spans=spans)
+    attrs: dict[str, Any] = {"tokens": _token_hash(doc)}
+    if spans and not len(doc):
+        # spaCy cannot copy an empty span, and an empty Doc has no other.
+        attrs["labels"], spans = [[span.label_, span.kb_id_] for span in spans], []
+    doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
 
 
 def _read(doc: Doc, key: str) -> list[_Entry]:
     if key not in doc.spans:
         return []
+    if not len(doc):
+        return [_entry(doc[:], *labels) for labels in doc.spans[key].attrs.get("labels", ())]
     if doc.spans[key].attrs.get("tokens") != _token_hash(doc):
-        for group in (FRAMES, SCRIPTS, PARTIAL):
+        for group in (FRAMES, SCRIPTS, PARTIAL, MAIN_EVENT):
             if group in doc.spans:
                 _repair(doc, group)
     return [_entry(span, span.label_, span.kb_id_) for span in doc.spans[key]]
@@ -233,4 +294,5 @@ def _repair(doc: Doc, key: str) -> None:
 
 Doc.set_extension("frames", getter=get_frames, setter=set_frames, force=True)
 Doc.set_extension("scripts", getter=get_scripts, setter=set_scripts, force=True)
+Doc.set_extension("main_event", getter=get_main_event, setter=set_main_event, force=True)
 Doc.set_extension("frames_partial", getter=get_partial, setter=set_partial, force=True)

@@ -11,9 +11,12 @@ from .errors import InputError
 
 if TYPE_CHECKING:
     from .frames.component import FrameTagger
+    from .scripts.component import ScriptInducer
 
 PIPELINES = Path(__file__).parent / "pipelines"
 DEFAULT = "xx_kicktionary"
+EVERYDAY = "en_scripts"
+FACTORIES = ("frame_tagger", "script_inducer")
 
 
 def load(name: str | Path = DEFAULT, **overrides: Any) -> Language:
@@ -36,7 +39,30 @@ def blank() -> Language:
 
 def tagger_of(nlp: Language) -> "FrameTagger":
     """Find a pipeline's frame tagger, whatever it is named."""
-    for name, component in nlp.pipeline:
-        if nlp.get_pipe_meta(name).factory == "frame_tagger":
-            return component  # type: ignore[return-value]
-    raise InputError(f"the pipeline has no frame_tagger; its components are {nlp.pipe_names}")
+    return _only(nlp, "frame_tagger")
+
+
+def inducer_of(nlp: Language) -> "ScriptInducer":
+    """Find a pipeline's script inducer, whatever it is named."""
+    return _only(nlp, "script_inducer")
+
+
+def components_of(nlp: Language, *factories: str) -> list[Any]:
+    return [pipe for name, pipe in nlp.pipeline if nlp.get_pipe_meta(name).factory in factories]
+
+
+def is_exported(nlp: Language) -> bool:
+    return all("threads" in pipe.model.attrs for pipe in components_of(nlp, *FACTORIES))
+
+
+def set_threads(nlp: Language, threads: int) -> None:
+    """Set the threads of a pipeline's exported networks."""
+    for pipe in components_of(nlp, *FACTORIES):
+        if "threads" in pipe.model.attrs:
+            pipe.model.attrs["threads"] = threads
+
+
+def _only(nlp: Language, factory: str) -> Any:
+    if found := components_of(nlp, factory):
+        return found[0]
+    raise InputError(f"the pipeline has no {factory}; its components are {nlp.pipe_names}")

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from . import annotations
-from .annotations import Frame, Role, Script, Step
+from .annotations import CHAIN, Frame, Role, Script, Step
 from .errors import InputError
 
 # Plain dicts, because a record also carries whatever fields its user gave it.
@@ -51,15 +51,24 @@ def to_record(doc: Doc) -> Record:
 
     def step(s: Step) -> dict[str, Any]:
         mentions = [index[f.name, f.target[0].start] for f in s.frames]
-        return {**place(s.span), "frames": mentions, "happened": s.happened, "score": s.score}
+        return {
+            **place(s.span),
+            "frames": mentions,
+            "happened": s.happened,
+            "score": s.score,
+            **({"repeats": list(map(place, s.repeats))} if s.repeats else {}),
+        }
 
+    def script(s: Script) -> dict[str, Any]:
+        steps, edges = list(map(step, s.steps)), list(map(list, s.edges))
+        return {"main_event": s.main_event, "steps": steps, "edges": edges}
+
+    main_event = annotations.get_main_event(doc)
     return {
         "text": text,
+        **({"main_event": main_event} if main_event else {}),
         "frames": [frame(f) for f in frames],
-        "scripts": [
-            {"main_event": script.main_event, "steps": [step(s) for s in script.steps]}
-            for script in annotations.get_scripts(doc)
-        ],
+        "scripts": list(map(script, annotations.get_scripts(doc))),
         **({"partial": True} if annotations.get_partial(doc) else {}),
     }
 
@@ -88,29 +97,34 @@ def to_doc(nlp: Language, record: Record) -> Doc:
             tuple(f.get("also", ())),
             f.get("optional", False),
         )
-        for f in record["frames"]
+        for f in record.get("frames", ())
     ]
 
     def step(s: dict[str, Any]) -> Step:
         mentions = tuple(frames[i] for i in s.get("frames", ()))
-        return Step(span(s), mentions, s.get("happened", True), s.get("score", 1.0))
+        repeats = tuple(map(span, s.get("repeats", ())))
+        return Step(span(s), mentions, s.get("happened", True), s.get("score", 1.0), repeats)
 
-    annotations.set_frames(doc, frames)
+    def script(s: dict[str, Any]) -> Script:
+        return Script(s["main_event"], tuple(map(step, s["steps"])), s.get("edges", CHAIN))
+
+    if "frames" in record:
+        annotations.set_frames(doc, frames)
+    if "scripts" in record:
+        annotations.set_scripts(doc, map(script, record["scripts"]))
     annotations.set_partial(doc, record.get("partial", False))
-    if scripts := record.get("scripts"):
-        annotations.set_scripts(
-            doc, [Script(s["main_event"], tuple(map(step, s["steps"]))) for s in scripts]
-        )
+    annotations.set_main_event(doc, record.get("main_event"))
     return doc
 
 
 def places(record: Record) -> Iterator[dict[str, Any]]:
     """Yield every part of a labelled record that has a `start` and an `end`."""
-    for frame in record["frames"]:
+    for frame in record.get("frames", ()):
         yield from frame["target"]
         yield from frame.get("roles", ())
     for script in record.get("scripts", ()):
-        yield from script["steps"]
+        for step in script["steps"]:
+            yield from (step, *step.get("repeats", ()))
 
 
 def share_target(one: FrameRecord, other: FrameRecord) -> bool:
@@ -125,8 +139,11 @@ def share_target(one: FrameRecord, other: FrameRecord) -> bool:
 def check_labels(record: Record) -> None:
     """Raise an InputError that names the first fault in a labelled record."""
     try:
-        text, frames = record["text"], record["frames"]
-        _check_types(record, {"partial": bool})
+        text = record["text"]
+        frames = record.get("frames", []) if "scripts" in record else record["frames"]
+        _check_types(record, {"partial": bool, "main_event": str})
+        for script in record.get("scripts", ()):
+            _check_script(script)
         for part in (*frames, *places(record)):
             _check_types(part, OPTIONAL_FIELDS)
         for frame in frames:
@@ -148,6 +165,16 @@ def check_labels(record: Record) -> None:
         raise InputError(f"the field {error} is missing") from error
     except (TypeError, AttributeError) as error:
         raise InputError(f"a field has the wrong type: {error}") from error
+
+
+def _check_script(script: dict[str, Any]) -> None:
+    if not (isinstance(script["main_event"], str) and script["main_event"].strip()):
+        raise InputError(f"{script['main_event']!r} is not a name for a main event")
+    positions = range(len(script["steps"]))
+    for edge in script.get("edges", ()):
+        whole = len(edge) == 2 and all(type(i) is int and i in positions for i in edge)
+        if not (whole and edge[0] < edge[1]):
+            raise InputError(f"the edge {edge} does not lead from a step to a later one")
 
 
 def _check_types(part: dict[str, Any], kinds: dict[str, Any]) -> None:

@@ -10,6 +10,7 @@ from thinc.api import Model, Optimizer
 
 from .errors import require_train_extra
 
+NOT_EXPORTED = "Training a component, or loading one that is not exported,"
 DEFAULT_MODEL = {
     "@architectures": "spacy_scriptframe.FrameNetwork.v1",
     "width": 128,
@@ -23,6 +24,13 @@ DEFAULT_MODEL = {
         "window_size": 1,
         "maxout_pieces": 3,
         "subword_features": True,
+    },
+}
+DEFAULT_INDUCER = {
+    "@architectures": "spacy_scriptframe.StepNetwork.v1",
+    "encoder": {
+        "@architectures": "spacy_scriptframe.Transformer.v1",
+        "name": "sentence-transformers/all-MiniLM-L6-v2",
     },
 }
 
@@ -68,6 +76,57 @@ def make_frame_tagger(
     )
 
 
+@Language.factory(
+    "script_inducer",
+    assigns=["doc.spans", "doc._.scripts"],
+    default_config={
+        "model": DEFAULT_INDUCER,
+        "events": "text",
+        "spans_key": "sc",
+        "keep_all": False,
+        "threshold": 0.5,
+        "same_threshold": 0.5,
+        "free_threshold": 0.5,
+        "unreal_threshold": 0.5,
+        "scorer": {"@scorers": "spacy_scriptframe.script_scorer.v1"},
+    },
+    default_score_weights={"step_f": 0.4, "step_order": 0.4, "main_event_f": 0.2},
+)
+def make_script_inducer(
+    nlp: Language,
+    name: str,
+    model: Model,
+    events: str,
+    spans_key: str,
+    keep_all: bool,
+    threshold: float,
+    same_threshold: float,
+    free_threshold: float,
+    unreal_threshold: float,
+    scorer: Callable | None,
+) -> Any:
+    from .scripts.component import ScriptInducer
+    from .scripts.task import Thresholds
+
+    return ScriptInducer(
+        nlp,
+        model,
+        name,
+        events=events,
+        spans_key=spans_key,
+        keep_all=keep_all,
+        thresholds=Thresholds(threshold, same_threshold, free_threshold, unreal_threshold),
+        scorer=scorer,
+    )
+
+
+@registry.scorers("spacy_scriptframe.script_scorer.v1")
+def script_scorer() -> Callable:
+    from .scripts.scorer import score_scripts
+
+    return score_scripts
+
+
 @registry.scorers("spacy_scriptframe.frame_scorer.v1")
 def frame_scorer() -> Callable:
     from .frames.scorer import score_frames
@@ -84,22 +143,62 @@ def tokenizer() -> Callable:
 
 @registry.architectures("spacy_scriptframe.OnnxFrameNetwork.v1")
 def onnx_frame_network(threads: int | None = None) -> Model:
-    from .runtime.sessions import OnnxModel
+    from .frames.exported import build_model
 
-    return OnnxModel(threads)
+    return build_model(threads)
+
+
+@registry.architectures("spacy_scriptframe.OnnxStepNetwork.v1")
+def onnx_step_network(threads: int | None = None) -> Model:
+    from .scripts.steps.exported import build_model
+
+    return build_model(threads)
+
+
+@registry.architectures("spacy_scriptframe.OnnxPassageNetwork.v1")
+def onnx_passage_network(threads: int | None = None) -> Model:
+    from .scripts.passages.exported import build_model
+
+    return build_model(threads)
 
 
 @registry.architectures("spacy_scriptframe.FrameNetwork.v1")
 def frame_network(tok2vec: Model, width: int = 128, depth: int = 1) -> Model:
-    require_train_extra("Training a frame tagger, or loading one that is not exported,")
+    require_train_extra(NOT_EXPORTED)
     from .frames.model import build_model
 
     return build_model(tok2vec, width, depth)
 
 
+@registry.architectures("spacy_scriptframe.StepNetwork.v1")
+def step_network(encoder: Model, width: int = 192) -> Model:
+    require_train_extra(NOT_EXPORTED)
+    from .scripts.steps.model import build_model
+
+    return build_model(encoder, width)
+
+
+@registry.architectures("spacy_scriptframe.PassageNetwork.v1")
+def passage_network(width: int = 128) -> Model:
+    require_train_extra(NOT_EXPORTED)
+    from .scripts.passages.model import build_model
+
+    return build_model(width)
+
+
+@registry.architectures("spacy_scriptframe.Probes.v1")
+def probes(
+    name: str, mode: str, pairs: int = 64, negatives: int = 7, mixed_precision: bool = True
+) -> Model:
+    require_train_extra("Probing")
+    from .scripts.probes.model import build_probes
+
+    return build_probes(name, mode, pairs, negatives, mixed_precision)
+
+
 @registry.architectures("spacy_scriptframe.Transformer.v1")
 def transformer(name: str, layers: list[int] | None = None, mixed_precision: bool = True) -> Model:
-    require_train_extra("Training a frame tagger, or loading one that is not exported,")
+    require_train_extra(NOT_EXPORTED)
     from .runtime.transformer import build_transformer
 
     return build_transformer(name, layers, mixed_precision)
@@ -129,11 +228,32 @@ def stream(
     return Stream(folder, shares, augment, name_types)
 
 
+@registry.readers("spacy_scriptframe.Tellings.v1")
+def tellings(folder: Path, shares: dict[str, float], vary: bool = True) -> Callable:
+    from .training.tellings import Tellings
+
+    return Tellings(folder, shares, vary)
+
+
+@registry.readers("spacy_scriptframe.Scored.v1")
+def scored(path: Path, pool: Path | None = None, limit: int = 0) -> Callable:
+    from .training.tellings import Scored
+
+    return Scored(path, pool, limit)
+
+
 @registry.readers("spacy_scriptframe.ontology.v1")
 def ontology(folder: Path, shares: dict[str, float]) -> dict[str, Any]:
     from .training.stream import read_ontology
 
     return read_ontology(folder, shares)
+
+
+@registry.readers("spacy_scriptframe.outcomes.v1")
+def outcomes(folder: Path, shares: dict[str, float]) -> dict[str, Any]:
+    from .training.stream import read_outcomes
+
+    return read_outcomes(folder, shares)
 
 
 @registry.callbacks("spacy_scriptframe.resume.v1")

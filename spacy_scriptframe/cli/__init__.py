@@ -6,15 +6,16 @@ import typer
 
 from ..display.table import printable
 from ..errors import InputError, MissingExtraError
-from . import data, models, parse, results
+from . import data, frames, models, parse, results, scripts
 
 app = typer.Typer(
-    help="Turn text into events. Run `scriptframe COMMAND --help` for a command's options.",
+    help="Turn text into events, and events into scripts. Run `scriptframe COMMAND --help` for a command's options.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-app.command()(parse.parse)
+for command in (*parse.COMMANDS, *scripts.COMMANDS, *frames.COMMANDS):
+    app.command()(command)
 for panel, module in (("Corpora", data), ("Models", models), ("Results", results)):
     for command in module.COMMANDS:
         app.command(rich_help_panel=panel)(command)

@@ -4,6 +4,8 @@ from collections import Counter
 from pathlib import Path
 
 from ..corpora import convert
+from ..corpora.convert_passages import convert_passages as write_passages
+from ..corpora.convert_scripts import convert_scripts as write_scripts
 from ..corpora.fetch import fetch as fetch_files
 
 
@@ -29,10 +31,27 @@ def convert_framenet(release: Path, output: Path) -> None:
     _print(convert.convert_framenet(release, output))
 
 
+def convert_scripts(downloads: Path, assets: Path, output: Path) -> None:
+    """Write the everyday scripts, fetched and written, as training and evaluation sets."""
+    _print(write_scripts(downloads, assets, output))
+
+
+def convert_passages(downloads: Path, labels: Path, corpus: Path) -> None:
+    """Add a folder of passage labels to the corpus that convert-labels wrote."""
+    _print(write_passages(downloads, labels, corpus))
+
+
 def _print(report: Counter[str]) -> None:
     for what, number in sorted(report.items()):
         if number:
             print(f"{number:>7,}  {what}")
 
 
-COMMANDS = (fetch, convert_kicktionary, convert_labels, convert_framenet)
+COMMANDS = (
+    fetch,
+    convert_kicktionary,
+    convert_labels,
+    convert_passages,
+    convert_framenet,
+    convert_scripts,
+)

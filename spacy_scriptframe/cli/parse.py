@@ -1,144 +1,109 @@
-"""`scriptframe parse`."""
+"""`scriptframe parse` and `scriptframe timeline`."""
 
-import os
-import select
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from enum import StrEnum
-from itertools import chain
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import Annotated, Literal, get_args
 
-from spacy.language import Language
-from spacy.tokens import Doc
-from typer import Argument, Option
+from typer import Exit, Option
 
-from ..display.table import table
 from ..errors import InputError
-from ..io.reading import STDIN, SUFFIXES, InputFormat, Item, files_under, read_items
-from ..io.writing import replacing, to_json
-from ..loading import DEFAULT, load, tagger_of
-from ..records import to_record
+from ..io.lines import STDIN
+from ..io.reading import Item, Source
+from ..jobs.formats import parse_format
+from ..jobs.outputs import open_output
+from ..jobs.parser import Parser
+from ..jobs.run import run
+from ..jobs.timelines import joined, timeline_format
+from ..jobs.workers import Job
+from ..loading import DEFAULT, inducer_of, is_exported, load
+from ..runtime.threads import default_threads
+from . import options as o
 
-# A batch ends at either limit, so that memory stays flat for short and long documents alike.
-BATCH_DOCUMENTS = 256
-BATCH_CHARACTERS = 200_000
-
-
-class OutputFormat(StrEnum):
-    TABLE = "table"
-    JSONL = "jsonl"
+ParseFormat = Literal["table", "jsonl", "csv", "html", "docbin", "parquet"]
+TimelineFormat = Literal["table", "jsonl", "csv"]
 
 
 def parse(
-    paths: Annotated[
-        list[Path] | None,
-        Argument(help="Files or folders of .txt and .jsonl. None, or -, is standard input."),
+    paths: o.Paths = None,
+    model: o.Model = DEFAULT,
+    output_format: Annotated[ParseFormat | None, o.FORMAT] = None,
+    output: o.Output = None,
+    overwrite: o.Overwrite = False,
+    resume: o.Resume = False,
+    input_format: o.Kind = None,
+    lines: o.Lines = False,
+    text_field: o.TextField = "text",
+    encoding: o.Encoding = "utf-8",
+    main_event: Annotated[
+        str | None, Option(help="For en_scripts, where a record has no field of this name.")
     ] = None,
-    model: Annotated[str, Option(help="A pipeline's name or folder.")] = DEFAULT,
-    output_format: Annotated[
-        OutputFormat | None, Option("--format", help="A table, unless OUT ends in .jsonl.")
-    ] = None,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="OUT")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace OUT if it exists.")] = False,
-    input_format: Annotated[
-        InputFormat | None, Option(help="By default, what the file's suffix says, else text.")
-    ] = None,
-    lines: Annotated[bool, Option("--lines", help="Each line of text is a document.")] = False,
-    text_field: Annotated[str, Option(help="The field of a record that holds its text.")] = "text",
+    processes: o.Processes = None,
 ) -> None:
-    """Find the frames of texts."""
-    paths = paths or [STDIN]
-    for path in paths:
-        if path != STDIN and not path.exists():
-            raise InputError(f"{path}: no such file or folder")
-    if output and (output.is_dir() or (output.is_file() and not overwrite)):
-        raise InputError(f"{output}: exists; name another file, or replace one with --overwrite")
-    if output and output.is_file():
-        files = (file for path in paths if path != STDIN for file in files_under(path))
-        if any(map(output.samefile, files)):
-            raise InputError(f"{output}: is also an input; write the results somewhere else")
-    if not output_format and output and SUFFIXES.get(output.suffix.lower()) is InputFormat.JSONL:
-        output_format = OutputFormat.JSONL
+    """Find the frames and scripts of texts."""
+    name = o.format_for(output_format, output, get_args(ParseFormat))
+    source = Source(paths or [STDIN], input_format, lines, text_field, encoding)
+    o.check_output(output, overwrite, source.files)
+    job = Job(Parser(load(model), main_event), parse_format(name))
+    _run(job, source, source, output, resume, overwrite, (name, main_event), processes)
+
+
+def timeline(
+    paths: o.Paths = None,
+    model: o.Model = DEFAULT,
+    output_format: Annotated[TimelineFormat | None, o.FORMAT] = None,
+    output: o.Output = None,
+    overwrite: o.Overwrite = False,
+    resume: o.Resume = False,
+    input_format: o.Kind = None,
+    lines: o.Lines = False,
+    text_field: o.TextField = "text",
+    encoding: o.Encoding = "utf-8",
+    minute_field: Annotated[str, Option(help="The field that holds an entry's minute.")] = "minute",
+    match_field: Annotated[
+        str | None,
+        Option(help="Read entries with the same value in this field as one text, oldest first."),
+    ] = None,
+    processes: o.Processes = None,
+) -> None:
+    """List a match's passages of play, with their minutes, outcomes, players and steps."""
+    name = o.format_for(output_format, output, get_args(TimelineFormat))
+    source = Source(paths or [STDIN], input_format, lines, text_field, encoding)
+    o.check_output(output, overwrite, source.files)
     nlp = load(model)
-    tagger_of(nlp)
-    items = chain.from_iterable(
-        read_items(path, input_format, lines=lines, text_field=text_field, limit=nlp.max_length)
-        for path in paths
-    )
-    with _opened(output) as file:
-        for batch in _batches(items, live=STDIN in paths):
-            _write(nlp, batch, output_format or OutputFormat.TABLE, file)
+    if not inducer_of(nlp).finds_passages:
+        raise InputError(f"{model}: does not find passages of play")
+    items = joined(source, match_field, nlp.max_length) if match_field else source
+    job = Job(Parser(nlp), timeline_format(name, minute_field))
+    _run(job, source, items, output, resume, overwrite, ("timeline", name, minute_field), processes)
 
 
-def _write(nlp: Language, batch: list[Item], output_format: OutputFormat, file: TextIO) -> None:
-    # The zone frees the batch's words from the vocabulary.
-    with nlp.memory_zone():
-        for item, doc in zip(batch, nlp.pipe(item.text for item in batch), strict=True):
-            shown = (
-                [_json(item, doc)]
-                if output_format is OutputFormat.JSONL
-                else table(doc, item.place)
-            )
-            file.writelines(f"{line}\n" for line in shown)
-    file.flush()
+def _run(
+    job: Job,
+    source: Source,
+    items: Iterable[Item | InputError],
+    path: Path | None,
+    resume: bool,
+    overwrite: bool,
+    settings: tuple,
+    processes: int | None,
+) -> None:
+    nlp = job.parser.nlp
+    source.limit = nlp.max_length
+    # Torch already takes every core.
+    processes = processes or (default_threads() if is_exported(nlp) else 1)
+    settings += (nlp.meta["name"], nlp.meta["version"], nlp.config.to_str())
+    with open_output(path, job.output_format, resume, overwrite) as output:
+        try:
+            faults = run(job, source, items, output, settings, processes)
+        except (KeyboardInterrupt, OSError):
+            if output.state.records:
+                print("scriptframe: stopped; add --resume to go on from here", file=sys.stderr)
+            raise
+    if faults:
+        if faults > 1:
+            print(f"scriptframe: {faults:,} records or files were left out", file=sys.stderr)
+        raise Exit(1)
 
 
-def _json(item: Item, doc: Doc) -> str:
-    """Results take the place of earlier results or labels, but never of a field's other data."""
-    fields = dict(item.fields)
-    clashes = {
-        "text": fields.get("text", item.text) != item.text,
-        "frames": not _holds(fields.get("frames", []), "target"),
-        "scripts": not _holds(fields.get("scripts", []), "steps"),
-    }
-    if name := next(filter(clashes.get, clashes), None):
-        raise InputError(f"{item.place}: the result would overwrite the field {name!r}; rename it")
-    if "frames" in fields:
-        # It spoke of the frames that are replaced.
-        fields.pop("partial", None)
-    return to_json(fields | to_record(doc))
-
-
-def _holds(value: object, key: str) -> bool:
-    return isinstance(value, list) and all(isinstance(v, dict) and key in v for v in value)
-
-
-def _stdin_is_idle() -> bool:
-    return os.name == "posix" and not select.select([0], [], [], 0)[0]
-
-
-def _batches(items: Iterable[Item], live: bool) -> Iterator[list[Item]]:
-    """Yield batches. On bad input, yield what was read before it, then raise."""
-    batch: list[Item] = []
-    size = 0
-    try:
-        for item in items:
-            batch.append(item)
-            size += len(item.text)
-            full = len(batch) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS
-            # A live ticker's line is parsed as it comes.
-            if full or (live and _stdin_is_idle()):
-                yield batch
-                batch, size = [], 0
-    except InputError:
-        yield batch
-        raise
-    yield batch
-
-
-@contextmanager
-def _opened(output: Path | None) -> Iterator[TextIO]:
-    # JSON may spell half of a surrogate pair in any field, and gets it back as it was spelt.
-    settings: dict = {"encoding": "utf-8", "errors": "backslashreplace"}
-    if output is None or output == STDIN:
-        sys.stdout.reconfigure(**settings)  # type: ignore[union-attr]
-        yield sys.stdout
-    elif output.exists() and not output.is_file():
-        # A device or a pipe is written to, never replaced.
-        with output.open("w", **settings) as file:
-            yield file
-    else:
-        with replacing(output) as draft, draft.open("w", **settings) as file:
-            yield file
+COMMANDS = (parse, timeline)

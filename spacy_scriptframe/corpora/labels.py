@@ -10,6 +10,8 @@ from ..io.reading import read_jsonl
 from ..records import FrameRecord, Record, check_labels, share_target
 from .kicktionary import Kicktionary
 
+PROVENANCE = ("lang", "source", "document", "split")
+
 
 def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
@@ -25,6 +27,28 @@ def read_labels(path: Path, texts: Mapping[str, str], lexicon: Kicktionary) -> I
             raise InputError(f"{place}: {error} is no known field, text, frame or role") from error
         except (TypeError, ValueError) as error:
             raise InputError(f"{place}: {error}") from error
+        yield record
+
+
+def read_passage_labels(path: Path, texts: Mapping[str, str]) -> Iterator[Record]:
+    """Yield records that have scripts and no frames. A text may be several corpus lines."""
+
+    def step(labels: Record) -> Record:
+        first, *others = ({"start": start, "end": end} for start, end in labels["at"])
+        return {**first, "repeats": others, "happened": labels.get("happened", True)}
+
+    for place, labels in read_jsonl(path):
+        try:
+            record = {
+                "text": labels.get("text") or "\n".join(texts[key] for key in labels["hashes"]),
+                **{key: labels[key] for key in PROVENANCE if key in labels},
+                "scripts": [
+                    {"main_event": passage["outcome"], "steps": list(map(step, passage["steps"]))}
+                    for passage in labels["passages"]
+                ],
+            }
+        except KeyError as error:
+            raise InputError(f"{place}: {error} is no known field or text") from error
         yield record
 
 
@@ -53,11 +77,12 @@ def _expand(labels: Record, text: str, lexicon: Kicktionary) -> Record:
     passages = zip(labels.get("order", ()), labels.get("outcomes", ()), strict=False)
     return {
         "text": text,
-        **{key: labels[key] for key in ("lang", "source", "document", "split") if key in labels},
+        **{key: labels[key] for key in PROVENANCE if key in labels},
         "frames": frames,
         "scripts": [
             {"main_event": end, "steps": list(map(step, order))} for order, end in passages
         ],
+        **({"order": labels["order"]} if "order" in labels and "outcomes" not in labels else {}),
     }
 
 

@@ -14,9 +14,9 @@ from ..loading import tagger_of
 from ..records import Record
 from ..training.augment import Augmenter, lower, upper
 from ..training.calibration import verdicts
+from .intervals import draws, with_interval
 from .predictions import at_threshold, predict
 
-RESAMPLES = 1000
 # The paper keeps only what has a confidence of 1.0; this is the least that rounds to it.
 PAPER_FILTER = 0.995
 SCORE_BANDS = ((0.0, 0.65), (0.65, 0.85), (0.85, 0.95), (0.95, 1.01))
@@ -65,15 +65,12 @@ def _summary(golds: list[Record], found: list[Record]) -> dict[str, Any]:
     counts = list(map(count, golds, found))
     keys = sorted(set().union(*counts))
     table = np.array([[one[key] for key in keys] for one in counts]).reshape(len(counts), -1)
-    draws = np.random.default_rng(0).multinomial(
-        len(table), [1 / len(table)] * len(table), RESAMPLES
-    )
-    samples = [measures(dict(zip(keys, row, strict=True))) for row in (draws @ table).tolist()]
+    totals = (draws(len(table)) @ table).tolist()
+    samples = [measures(dict(zip(keys, row, strict=True))) for row in totals]
     summary: dict[str, Any] = {"texts": len(golds)}
     for name, value in measures(sum(counts, Counter())).items():
         if value is not None:
-            interval = np.quantile([sample[name] or 0.0 for sample in samples], [0.025, 0.975])
-            summary[name] = [round(x, 4) for x in (value, *interval.tolist())]
+            summary[name] = with_interval(value, [sample[name] or 0.0 for sample in samples])
     return summary
 
 

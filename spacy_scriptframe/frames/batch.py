@@ -25,6 +25,7 @@ class Batch(NamedTuple):
     segments: list[Segment]
     choose: Callable[[Segment, NDArray], Anchors]
     """Picks the anchors of a segment, given its frame probabilities (W, F)."""
+    keep_states: bool = False
 
 
 class Scores(NamedTuple):
@@ -35,3 +36,5 @@ class Scores(NamedTuple):
     """(A, W): above zero where the word is part of the anchor's target."""
     tags: NDArray
     """(A, W, T): log-probabilities of O, then B and I for each role of the anchor's frame."""
+    states: NDArray | None = None
+    """(W, D): the word vectors, if the batch asks for them."""

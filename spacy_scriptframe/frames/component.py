@@ -1,14 +1,11 @@
 """The `frame_tagger` component."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, islice
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-import srsly
-from spacy import util
+from numpy.typing import NDArray
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
@@ -16,16 +13,19 @@ from thinc.api import Model, Optimizer
 
 from .. import annotations
 from ..annotations import Frame, Role
+from ..component import Component
 from ..errors import InputError
 from ..ontology import Ontology
 from ..records import to_record
-from ..text.segments import segment
-from .batch import Batch
+from ..text.segments import Segment, segment
+from . import readings
+from .batch import Batch, Scores
 from .decoding import UNCALIBRATED, Decoder, Found
 from .gold import gold_for
+from .readings import Reading
 
 
-class FrameTagger(TrainablePipe):
+class FrameTagger(Component):
     """Finds targets, types them with frames, and tags their roles, in `doc._.frames`."""
 
     def __init__(
@@ -45,16 +45,22 @@ class FrameTagger(TrainablePipe):
         self.model = model
         self.name = name
         self.scorer = scorer
-        # Settings stay out of `cfg`, which is saved, so that a config override on loading holds.
         self.threshold = threshold
         self.role_threshold = role_threshold
         self.partial_weight = partial_weight
+        self.keeps_readings = False
+        """Set by a component that calls `read` after this one has run."""
         self.set_state({"frames": {}})
 
     def set_state(self, state: dict[str, Any]) -> None:
         """Take on what was learnt beside the weights: the ontology and the calibration."""
         self.cfg = {"frame_calibration": UNCALIBRATED, "role_calibration": UNCALIBRATED, **state}
         self.ontology = Ontology(state["frames"])
+
+    @property
+    def settings(self) -> dict[str, float]:
+        """The thresholds as they are now, by their names in a config."""
+        return {"threshold": self.threshold, "role_threshold": self.role_threshold}
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -64,23 +70,32 @@ class FrameTagger(TrainablePipe):
     def label_data(self) -> dict[str, Any]:
         return self.ontology.frames
 
-    def predict(self, docs: Iterable[Doc]) -> list[list[Found]]:
+    def predict(self, docs: Iterable[Doc]) -> list[Reading]:
         """Find each Doc's frames. Sentence starts are set where a Doc has none."""
-        docs = list(docs)
-        found: list[list[Found]] = [[] for _ in docs]
-        if segments := segment(docs):
-            decoder = self._decoder()
-            scores = self.model.predict(Batch(docs, segments, decoder.choose))
-            for i, scored in groupby(zip(segments, scores, strict=True), lambda pair: pair[0].doc):
-                found[i] = decoder.decode(scored)
-        return found
+        return self._predict(list(docs), self.keeps_readings)
 
-    def set_annotations(self, docs: Iterable[Doc], scores: list[list[Found]]) -> None:
-        for doc, found in zip(docs, scores, strict=True):
-            annotations.set_frames(doc, (self._frame(doc, one) for one in found))
+    def set_annotations(self, docs: Iterable[Doc], scores: list[Reading]) -> None:
+        parsed = list(zip(docs, scores, strict=True))
+        for doc, reading in parsed:
+            annotations.set_frames(doc, reading.frames)
             annotations.set_partial(doc, False)
             # Scripts are made of frames, so any from before no longer hold.
             doc.spans.pop(annotations.SCRIPTS, None)
+        if self.keeps_readings:
+            readings.keep(self, parsed)
+
+    def read(self, docs: list[Doc]) -> list[Reading]:
+        """Give the frames that Docs have, and their word vectors.
+
+        Only a Doc that is not fresh from this tagger goes through the encoder again.
+        """
+        kept = [readings.take(self, doc) for doc in docs]
+        stale = [doc for doc, reading in zip(docs, kept, strict=True) if not reading]
+        again = iter(self._predict(stale, keep_states=True))
+        return [
+            reading or Reading(annotations.get_frames(doc), next(again).states)
+            for doc, reading in zip(docs, kept, strict=True)
+        ]
 
     def initialize(
         self,
@@ -90,7 +105,7 @@ class FrameTagger(TrainablePipe):
         labels: dict[str, Any] | None = None,
     ) -> None:
         """Learn the ontology from the examples, unless `labels` gives it, and build the network."""
-        self._require_torch()
+        self.require_torch()
         validate_get_examples(get_examples, "FrameTagger.initialize")
         if labels is None:
             labels = Ontology.from_records(to_record(eg.reference) for eg in get_examples()).frames
@@ -108,7 +123,7 @@ class FrameTagger(TrainablePipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        self._require_torch()
+        self.require_torch()
         examples = list(examples)
         validate_examples(examples, "FrameTagger.update")
         losses = {} if losses is None else losses
@@ -125,34 +140,16 @@ class FrameTagger(TrainablePipe):
                 self.finish_update(sgd)
         return losses
 
-    def finish_update(self, sgd: Optimizer) -> None:
-        if hasattr(sgd, "step_torch"):
-            sgd.step_torch(self.model)
-        self.model.finish_update(sgd)
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        parts = {"cfg": lambda: srsly.json_dumps(self.cfg), "model": self.model.to_bytes}
-        return util.to_bytes(parts, exclude)
-
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        parts: dict[str, Callable] = {
-            "cfg": lambda data: self.set_state(srsly.json_loads(data)),
-            "model": self.model.from_bytes,
-        }
-        util.from_bytes(bytes_data, parts, exclude)
-        return self
-
-    def to_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> None:
-        parts = {"cfg": lambda p: srsly.write_json(p, self.cfg), "model": self.model.to_disk}
-        util.to_disk(path, parts, exclude)
-
-    def from_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> Self:
-        parts: dict[str, Callable] = {
-            "cfg": lambda p: self.set_state(srsly.read_json(p)),
-            "model": self.model.from_disk,
-        }
-        util.from_disk(path, parts, exclude)
-        return self
+    def _predict(self, docs: list[Doc], keep_states: bool) -> list[Reading]:
+        results = [Reading((), ())] * len(docs)
+        if segments := segment(docs):
+            decoder = self._decoder()
+            scores = self.model.predict(Batch(docs, segments, decoder.choose, keep_states))
+            for i, scored in groupby(zip(segments, scores, strict=True), lambda pair: pair[0].doc):
+                states: list[tuple[Segment, NDArray]] = []
+                found = sorted(decoder.decode(_noting(scored, states)), key=lambda f: f.target)
+                results[i] = Reading([self._frame(docs[i], one) for one in found], states)
+        return results
 
     def _decoder(self) -> Decoder:
         calibrations = self.cfg["frame_calibration"], self.cfg["role_calibration"]
@@ -171,9 +168,12 @@ class FrameTagger(TrainablePipe):
         target = tuple(doc[start:end] for start, end in found.target)
         return Frame(name, target, roles, entry["scene"], found.score)
 
-    def _require_torch(self) -> None:
-        if "learn" not in self.model.attrs:
-            raise ValueError(
-                "An exported frame tagger cannot be trained as it is. Turn it back into a torch "
-                'pipeline with `scriptframe restore`, which needs pip install ".[train]".'
-            )
+
+def _noting(
+    scored: Iterable[tuple[Segment, Scores]], states: list[tuple[Segment, NDArray]]
+) -> Iterator[tuple[Segment, Scores]]:
+    """Pass scores on as they come, and keep only their states."""
+    for part, scores in scored:
+        if scores.states is not None:
+            states.append((part, scores.states))
+        yield part, scores

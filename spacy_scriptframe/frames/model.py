@@ -1,17 +1,13 @@
 """The torch back end: an encoder and the heads, as a Thinc model."""
 
-import os
-import threading
 from collections.abc import Callable, Iterator
-from typing import Any, Self
 
 import numpy as np
-import srsly
 import torch
-from safetensors.torch import load, save
-from thinc.api import Model, PyTorchShim, get_torch_default_device, set_dropout_rate
+from thinc.api import Model, set_dropout_rate
 from torch import Tensor
 
+from ..runtime.shim import ONE_AT_A_TIME, ModuleShim, module_of, shim_of
 from ..runtime.tok2vec import read_with_tok2vec
 from ..text.segments import Segment
 from .batch import Anchors, Batch, Scores
@@ -23,32 +19,6 @@ from .network import FrameHeads
 WORDS_PER_PASS = 1024
 WORDS_PER_GPU_PASS = 16384
 
-# A module trains or predicts as a whole, and torch uses every core as it is.
-_ONE_AT_A_TIME = threading.Lock()
-if hasattr(os, "register_at_fork"):
-    # A forked child hangs if it waits for the threads of its parent.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
-
-
-class HeadsShim(PyTorchShim):
-    """Holds the heads, and saves them with their shape so that they load into an empty model."""
-
-    def build(self, **shape: Any) -> None:
-        self.cfg = shape
-        self._model = FrameHeads(**shape).to(get_torch_default_device())
-
-    def to_bytes(self) -> bytes:
-        state = self._model.state_dict() if self.cfg else {}
-        weights = save({name: value.cpu().clone() for name, value in state.items()})
-        return srsly.msgpack_dumps({"shape": self.cfg, "weights": weights})
-
-    def from_bytes(self, bytes_data: bytes) -> Self:
-        saved = srsly.msgpack_loads(bytes_data)
-        if saved["shape"]:
-            self.build(**saved["shape"])
-            self._model.load_state_dict(load(saved["weights"]))
-        return self
-
 
 def build_model(tok2vec: Model, width: int, depth: int) -> Model:
     """Make the network. It is initialized with a Batch as `X` and the tag table as `Y`."""
@@ -58,15 +28,13 @@ def build_model(tok2vec: Model, width: int, depth: int) -> Model:
         init=_init,
         layers=[tok2vec],
         refs={"tok2vec": tok2vec},
-        shims=[HeadsShim(None)],
+        shims=[ModuleShim(FrameHeads)],
         attrs={"width": width, "depth": depth, "learn": _learn},
     )
 
 
 def heads_of(model: Model) -> FrameHeads:
-    if (heads := model.shims[0]._model) is None:  # type: ignore[attr-defined]
-        raise ValueError("The frame tagger is not trained. Did you call nlp.initialize()?")
-    return heads
+    return module_of(model)
 
 
 def _init(model: Model, X: Batch, Y: list[list[int]]) -> None:
@@ -74,7 +42,7 @@ def _init(model: Model, X: Batch, Y: list[list[int]]) -> None:
     tok2vec.initialize(X=X if tok2vec.attrs.get("reads_segments") else X.docs)
     # A listener only learns its width from its source, which spaCy initializes first.
     width = next(node.get_dim("nO") for node in tok2vec.walk() if node.has_dim("nO"))
-    model.shims[0].build(  # type: ignore[attr-defined]
+    shim_of(model).build(
         inputs=width, tag_table=Y, width=model.attrs["width"], depth=model.attrs["depth"]
     )
 
@@ -90,7 +58,7 @@ def _encoder(model: Model, batch: Batch, is_train: bool) -> tuple[Callable, Call
 def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[list[Scores], Callable]:
     heads, scores = heads_of(model), {}
     budget = WORDS_PER_GPU_PASS if heads.frame.weight.is_cuda else WORDS_PER_PASS
-    with _ONE_AT_A_TIME, torch.no_grad():
+    with ONE_AT_A_TIME, torch.no_grad():
         heads.eval()
         encode, _ = _encoder(model, batch, is_train=False)
         for indices in _passes(batch.segments, budget):
@@ -99,10 +67,11 @@ def _forward(model: Model, batch: Batch, is_train: bool) -> tuple[list[Scores], 
             probabilities = frames.softmax(-1).cpu().numpy()
             anchors = [batch.choose(*pair) for pair in zip(segments, probabilities, strict=True)]
             targets, tags = (t.cpu().numpy() for t in _tag(heads, states, segments, anchors))
-            end = 0
-            for i, segment, chosen in zip(indices, segments, anchors, strict=True):
-                start, end, words = end, end + len(chosen.words), len(segment.words)
-                scores[i] = Scores(chosen, targets[start:end, :words], tags[start:end, :words])
+            kept, end = states.cpu().numpy() if batch.keep_states else None, 0
+            for row, (i, chosen) in enumerate(zip(indices, anchors, strict=True)):
+                start, end, words = end, end + len(chosen.words), len(segments[row].words)
+                own = None if kept is None else kept[row, :words]
+                scores[i] = Scores(chosen, targets[start:end, :words], tags[start:end, :words], own)
     return [scores[i] for i in range(len(scores))], lambda _: None
 
 

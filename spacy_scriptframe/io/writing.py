@@ -1,16 +1,21 @@
 """Write files so that one that exists is complete."""
 
 import json
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import DocBin
 
 from ..records import Record, to_doc
+
+# What some readers take for the end of a line.
+UNSAFE = re.compile("[\x85\u2028\u2029]")
 
 
 @contextmanager
@@ -30,8 +35,10 @@ def replacing(path: Path) -> Iterator[Path]:
         _remove(draft)
 
 
-def to_json(record: Record) -> str:
-    return json.dumps(record, ensure_ascii=False)
+def to_json(record: Any) -> str:
+    """Write a value that JSON has no type for, such as a date from Parquet, as its text."""
+    line = json.dumps(record, ensure_ascii=False, default=str)
+    return UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
 
 
 def write_jsonl(path: Path, records: Iterable[Record]) -> None:

@@ -1,4 +1,4 @@
-"""Trace the torch network into two int8 ONNX graphs, and read weights back out of them."""
+"""Trace torch modules into ONNX graphs, quantise them, and read weights back out of them."""
 
 import logging
 import tempfile
@@ -12,97 +12,24 @@ import numpy as np
 import onnx
 import torch
 from numpy.typing import NDArray
-from onnx.numpy_helper import to_array
+from onnx.numpy_helper import from_array, to_array
 from onnxruntime.quantization import quantize_dynamic
 from onnxscript.optimizer import optimize
-from torch import Tensor, nn
-
-from ..frames.network import FrameHeads
+from torch import nn
 
 # The first to have attention as one operator.
 OPSET = 23
 ANY = torch.export.Dim.DYNAMIC
+# Values that share a scale in `quantize_by_row`.
+BLOCK = 128
 
 
-class Reader(nn.Module):
-    """Piece embeddings (P, D) and pooling (W, P) to frame probabilities (W, F) and states."""
+def trace(module: nn.Module, inputs: tuple, axes: tuple[tuple[int, ...], ...]) -> onnx.ModelProto:
+    """Give a module's graph. `axes` are those of each input that may have any size.
 
-    def __init__(self, encoder: nn.Module, heads: FrameHeads) -> None:
-        super().__init__()
-        self.encoder, self.heads = encoder, heads
-
-    def forward(self, pieces: Tensor, pooling: Tensor) -> tuple[Tensor, Tensor]:
-        vectors = self.encoder(inputs_embeds=pieces[None]).last_hidden_state
-        frames, states = self.heads.read(pooling @ vectors)
-        return frames[0].softmax(-1), states[0]
-
-
-class Tagger(nn.Module):
-    """`FrameHeads.tag` for the anchors of one segment."""
-
-    def __init__(self, heads: FrameHeads) -> None:
-        super().__init__()
-        self.heads = heads
-
-    def forward(self, states: Tensor, anchors: Tensor, frames: Tensor) -> tuple[Tensor, Tensor]:
-        return self.heads.tag(states[None], torch.zeros_like(anchors), anchors, frames)
-
-
-def trace_reader(reader: Reader, width: int) -> bytes:
-    """Give the int8 graph. Each encoder matrix in it bears the name that it has in torch."""
-    graph = _trace(reader, (torch.randn(9, width), torch.rand(5, 9)), ({0: ANY}, {0: ANY, 1: ANY}))
-    # The exporter transposes the matrices and renames them, so they are known by their values.
-    names = {
-        weight.numpy().T.tobytes(): name
-        for name, weight in reader.state_dict().items()
-        if name.startswith("encoder.") and weight.ndim == 2 and "embeddings" not in name
-    }
-    renamed = {}
-    for tensor in graph.graph.initializer:
-        if name := names.get(to_array(tensor).tobytes()):
-            renamed[tensor.name], tensor.name = name, name
-    for node in graph.graph.node:
-        node.input[:] = [renamed.get(name, name) for name in node.input]
-    return _quantize(graph, "MatMul")
-
-
-def trace_tagger(heads: FrameHeads) -> bytes:
-    """Give the role decoder's graph, with its LSTMs in int8."""
-    anchors, frames = torch.arange(3), torch.ones(3, dtype=torch.long)
-    inputs = (torch.randn(9, heads.states.out_features), anchors, frames)
-    return _quantize(_trace(Tagger(heads), inputs, ({0: ANY},) * 3), "LSTM")
-
-
-def matrices_in(graph: bytes) -> dict[str, NDArray]:
-    """Give the named matrices of `trace_reader`'s graph, in float32 and in torch's layout."""
-    arrays = {t.name: to_array(t) for t in onnx.load_from_string(graph).graph.initializer}
-    return {
-        name: np.ascontiguousarray((array * arrays[f"{name}_scale"]).T)
-        for key, array in arrays.items()
-        if (name := key.removesuffix("_quantized")) != key and name.startswith("encoder.")
-    }
-
-
-def _quantize(graph: onnx.ModelProto, operator: str) -> bytes:
-    with tempfile.TemporaryDirectory() as folder, _quietly():
-        path = Path(folder) / "int8.onnx"
-        # Without VNNI, ONNX Runtime adds pairs of products in 16 bits. Seven-bit weights fit.
-        quantize_dynamic(graph, path, [operator], per_channel=True, reduce_range=True)
-        return path.read_bytes()
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """The exporter and the quantizer warn of things that do not apply here, such as torchvision."""
-    logging.disable(logging.WARNING)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logging.disable(logging.NOTSET)
-
-
-def _trace(module: nn.Module, inputs: tuple, shapes: tuple) -> onnx.ModelProto:
+    Each matrix of the module's `encoder` bears the name that it has in torch.
+    """
+    shapes = tuple(dict.fromkeys(free, ANY) for free in axes)
     with _quietly():
         program = torch.onnx.export(
             module.eval(), inputs, dynamic_shapes=shapes, opset_version=OPSET, verbose=False
@@ -117,7 +44,97 @@ def _trace(module: nn.Module, inputs: tuple, shapes: tuple) -> onnx.ModelProto:
     for part in parts:
         part.ClearField("metadata_props")
     # It also takes the length of an LSTM's output for fixed.
-    graph.graph.ClearField("value_info")
-    for output in graph.graph.output:
+    inner.ClearField("value_info")
+    for output in inner.output:
         output.type.tensor_type.ClearField("shape")
+    _name_matrices(inner, module)
     return graph
+
+
+def quantize(graph: onnx.ModelProto, *operators: str) -> bytes:
+    """Put operators in int8. The input of each gets one scale for a whole run."""
+    with tempfile.TemporaryDirectory() as folder, _quietly():
+        path = Path(folder) / "int8.onnx"
+        # Without VNNI, ONNX Runtime adds pairs of products in 16 bits. Seven-bit weights fit.
+        quantize_dynamic(graph, path, list(operators), per_channel=True, reduce_range=True)
+        return path.read_bytes()
+
+
+def quantize_by_row(graph: onnx.ModelProto) -> bytes:
+    """Put the encoder's matrices in int8, with inputs scaled row by row, so that texts can share
+    a run without changing each other's results.
+    """
+    inner = graph.graph
+    matrices = {t.name: t for t in inner.initializer if _is_matrix(t.name, len(t.dims))}
+    for node in inner.node:
+        if node.op_type == "MatMul" and (name := node.input[1]) in matrices:
+            matrix = to_array(matrices[name]).T
+            rows, columns = matrix.shape
+            blocks = np.pad(matrix, ((0, 0), (0, -columns % BLOCK))).reshape(rows, -1, BLOCK)
+            scales = np.abs(blocks).max(axis=2, keepdims=True).clip(min=1e-12) / 127
+            codes = (np.round(blocks / scales) + 128).astype(np.uint8)
+            inner.initializer.remove(matrices[name])
+            inner.initializer.append(from_array(codes, f"{name}_blocks"))
+            inner.initializer.append(from_array(scales[..., 0], f"{name}_scale"))
+            inputs = [node.input[0], f"{name}_blocks", f"{name}_scale"]
+            # Level 4 is that of int8 inputs.
+            settings = {
+                "K": columns,
+                "N": rows,
+                "bits": 8,
+                "block_size": BLOCK,
+                "accuracy_level": 4,
+            }
+            node.CopyFrom(
+                onnx.helper.make_node(
+                    "MatMulNBits", inputs, node.output, domain="com.microsoft", **settings
+                )
+            )
+    graph.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
+    return graph.SerializeToString()
+
+
+def matrices_in(graph: bytes) -> dict[str, NDArray]:
+    """Give the encoder's quantised matrices, in float32 and in torch's layout."""
+    inner = onnx.load_from_string(graph).graph
+    arrays, matrices = {t.name: to_array(t) for t in inner.initializer}, {}
+    for key, array in arrays.items():
+        name, _, kind = key.rpartition("_")
+        if name.startswith("encoder.") and kind == "quantized":
+            matrices[name] = np.ascontiguousarray((array * arrays[f"{name}_scale"]).T)
+        elif kind == "blocks":
+            node = next(node for node in inner.node if key in node.input)
+            values = (array.astype(np.float32) - 128) * arrays[f"{name}_scale"][..., None]
+            columns = onnx.helper.get_node_attr_value(node, "K")
+            matrices[name] = values.reshape(len(array), -1)[:, :columns].copy()
+    return matrices
+
+
+def _is_matrix(name: str, axes: int) -> bool:
+    return name.startswith("encoder.") and axes == 2 and "embeddings" not in name
+
+
+def _name_matrices(graph: onnx.GraphProto, module: nn.Module) -> None:
+    """The exporter transposes the matrices and renames them, so they are known by their values."""
+    names = {
+        weight.numpy().T.tobytes(): name
+        for name, weight in module.state_dict().items()
+        if _is_matrix(name, weight.ndim)
+    }
+    renamed = {}
+    for tensor in graph.initializer:
+        if name := names.get(to_array(tensor).tobytes()):
+            renamed[tensor.name], tensor.name = name, name
+    for node in graph.node:
+        node.input[:] = [renamed.get(name, name) for name in node.input]
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The exporter and the quantizer warn of things that do not apply here, such as torchvision."""
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from ..errors import InputError
 from ..text.segments import Segment
 
 # What BERT and XLM-R can read, less their two special pieces.
@@ -36,3 +37,18 @@ def cut(tokenizer: Tokenizer, segment: Segment) -> Pieces:
         ids, overlap = ids[keep], overlap[:, keep]
     pooling = overlap.astype(np.float32)
     return Pieces(ids, pooling / np.maximum(pooling.sum(axis=1, keepdims=True), 1))
+
+
+def whole_pieces(tokenizer: Tokenizer, text: str) -> NDArray:
+    """Give the piece ids of one event."""
+    ids = tokenizer.encode(text).ids
+    check_length(len(ids), text)
+    return np.array(ids)
+
+
+def check_length(pieces: int, text: str) -> None:
+    """Refuse an event that an encoder cannot read whole."""
+    if pieces > MAX_PIECES + 2:
+        raise InputError(
+            f"the event {text[:40]!r}… is past the limit of {MAX_PIECES} word pieces; split it"
+        )

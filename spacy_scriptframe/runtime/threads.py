@@ -1,12 +1,16 @@
-"""How many threads to parse on."""
+"""The threads on which exported networks run."""
 
 import math
 import multiprocessing
 import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 CGROUP = Path("/sys/fs/cgroup")
+A, B = TypeVar("A"), TypeVar("B")
 
 
 def default_threads() -> int:
@@ -25,3 +29,13 @@ def cpu_quota(cgroup: Path) -> int | None:
             quota, period = " ".join((cgroup / name).read_text() for name in names).split()
             return math.ceil(int(quota) / int(period)) if quota.isdigit() else None
     return None
+
+
+def in_threads(run: Callable[[A], B], items: Sequence[A], threads: int | None) -> Iterator[B]:
+    """Yield results in order while later ones are computed. No thread outlives the last."""
+    threads = min(len(items), threads or default_threads()) if len(items) > 1 else 1
+    if threads == 1:
+        yield from map(run, items)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        yield from pool.map(run, items)

@@ -4,13 +4,14 @@ spacy-transformers loads, holds and saves the model. It is fed here, one segment
 training reads exactly what the ONNX back end will, and so that nothing is truncated.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from spacy_transformers.layers import TransformerModel
 from spacy_transformers.span_getters import get_doc_spans
 from thinc.api import Model
@@ -89,17 +90,24 @@ def _keep_layers(transformer: PreTrainedModel, layers: list[int]) -> None:
 
 
 def _forward(model: Model, segments: list[Segment], is_train: bool) -> tuple[Any, Callable]:
+    tokenizer = whole_tokenizer(backbone_of(model))
+    ids, poolings = zip(*(cut(tokenizer, segment) for segment in segments), strict=True)
+    pieces = read_pieces(model, ids, is_train)
+    return pad(poolings, pieces.device) @ pieces, lambda _: None
+
+
+def read_pieces(model: Model, ids: Sequence[NDArray], is_train: bool) -> torch.Tensor:
+    """Give the vectors (S, P, D) of rows of piece ids, padded at their ends."""
     backbone = backbone_of(model)
-    transformer, tokenizer = backbone.transformer, whole_tokenizer(backbone)
+    transformer = backbone.transformer
     if transformer.training != is_train:
         transformer.train(is_train)
     # Most of the vocabulary never occurs in training, and must stay in step with what does.
     transformer.get_input_embeddings().requires_grad_(False)
     device = transformer.device
-    ids, poolings = zip(*(cut(tokenizer, segment) for segment in segments), strict=True)
     with autocast(device, is_train and model.attrs["mixed_precision"]):
         pieces = transformer(
             input_ids=pad(ids, device, backbone.tokenizer.pad_token_id),
             attention_mask=pad([np.ones_like(row) for row in ids], device),
         ).last_hidden_state
-    return pad(poolings, device) @ pieces.float(), lambda _: None
+    return pieces.float()

@@ -41,8 +41,7 @@ def calibrate(nlp: Language, golds: list[Record]) -> None:
     tagger.role_threshold = max(
         ROLE_THRESHOLDS, key=lambda t: score("role_word_f", tagger.threshold, t)
     )
-    settings = nlp.get_pipe_config(tagger.name)
-    settings.update(threshold=tagger.threshold, role_threshold=tagger.role_threshold)
+    nlp.get_pipe_config(tagger.name).update(tagger.settings)
 
 
 def verdicts(golds: list[Record], found: list[Record]) -> Iterator[tuple[str, float, bool]]:

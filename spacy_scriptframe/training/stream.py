@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..io.reading import read_labelled
 from ..ontology import Ontology
 from ..records import Record, to_doc
+from ..scripts.passages.gold import labels_from
 from .augment import Augmenter
 
 BATCHES_SORTED_TOGETHER = 32
@@ -30,7 +31,7 @@ class Stream:
         self._sources: dict[str, list[Record]] = {}
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        self._sources = self._sources or _read(self.folder, self.shares)
+        self._sources = self._sources or read_sources(self.folder, self.shares)
         # spaCy seeds the global generator from the config.
         rng = random.Random(random.random())
         epochs = [_epochs(records, rng) for records in self._sources.values()]
@@ -56,10 +57,15 @@ class LengthBatcher:
 
 def read_ontology(folder: Path, shares: dict[str, float]) -> dict[str, Any]:
     """Learn the ontology from whole files; spaCy shows a component only the head of a stream."""
-    return Ontology.from_records(chain(*_read(folder, shares).values())).frames
+    return Ontology.from_records(chain(*read_sources(folder, shares).values())).frames
 
 
-def _read(folder: Path, shares: dict[str, float]) -> dict[str, list[Record]]:
+def read_outcomes(folder: Path, shares: dict[str, float]) -> dict[str, Any]:
+    """Learn a passage network's labels in the same way."""
+    return labels_from(chain(*read_sources(folder, shares).values()))
+
+
+def read_sources(folder: Path, shares: dict[str, float]) -> dict[str, list[Record]]:
     paths = {name: Path(folder) / f"{name}.jsonl" for name, share in shares.items() if share > 0}
     sources = {name: list(read_labelled(path)) for name, path in paths.items()}
     for name, records in sources.items():

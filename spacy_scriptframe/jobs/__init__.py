@@ -1,0 +1,1 @@
+"""Parse a stream of documents into an output: what the commands and Spark share."""

@@ -1,0 +1,1 @@
+"""The `script_inducer` component, its three kinds of network, and typical scripts."""

@@ -1,0 +1,1 @@
+"""The probing paper: a masked language model reads each pair of texts."""
