@@ -1,5 +1,5 @@
 title: spacy-scriptframe
-description: Train, evaluate and package frame parsers for football text. See docs/training.md.
+description: Train, evaluate and package frame parsers and script inducers. See docs/training.md.
 
 vars:
   # FacebookAI/xlm-roberta-base is the larger choice.
@@ -15,6 +15,13 @@ vars:
   framenet: assets/downloads/framenet_v17.zip
   # One or more folders. Records with no `split` are only evaluated on.
   labels: assets/labels
+  script_encoder: sentence-transformers/all-MiniLM-L6-v2
+  script_steps: 2000
+  script_manifest: assets/scripts.sha256
+  script_assets: assets/scripts
+  probed: google-bert/bert-base-uncased
+  # configs/probes_full.cfg is the choice for a GPU.
+  probes: configs/probes.cfg
 
   # Shorthands for the commands below.
   run: python -m spacy_scriptframe
@@ -22,18 +29,26 @@ vars:
   name: --components.frame_tagger.model.tok2vec.name
   score: python -m spacy_scriptframe evaluate --events assets/ticker_events --name-type Player
   shipped: spacy_scriptframe/pipelines/xx_kicktionary
+  everyday: spacy_scriptframe/pipelines/en_scripts
+  probe: --components.script_inducer.model
 
 directories: [corpus, training, metrics, dist]
 
 workflows:
-  all: [fetch, convert, train, evaluate, package]
+  all:
+    [fetch, convert, train, evaluate, package, fetch-scripts, convert-scripts, train-scripts,
+     evaluate-scripts, package-scripts]
+  script-corpus: [fetch-scripts, convert-scripts]
+  probes:
+    [fetch-scripts, convert-scripts, finetuning, ptuning, ptuning-freeze, score-probes, report]
+  release-scripts: [fetch-scripts, convert-scripts, train-scripts, export-scripts, report]
   paper:
     [fetch, convert, fetch-texts, convert-labels, simple, adapt, champions, convert-framenet,
      framenet, berkeley, score-paper, report]
   labels: [fetch, convert, fetch-texts, convert-labels, train, with-labels, score-labels, report]
   release:
     [fetch, convert, fetch-texts, convert-labels, teacher, label, label-german, student, refine,
-     export, score-release, report]
+     export, convert-passages, passages, export-passages, score-release, score-passages, report]
 
 commands:
   - name: fetch
@@ -75,6 +90,86 @@ commands:
         --meta-path configs/xx_kicktionary_trf.json --build wheel --force
     deps: ["${vars.packaged}", configs/xx_kicktionary_trf.json]
     outputs: [dist/xx_kicktionary_trf-0.1.0]
+
+  - name: fetch-scripts
+    help: Fetch the corpora of everyday scripts and check their SHA-256
+    script: ["${vars.run} fetch ${vars.script_manifest} assets/downloads"]
+
+  - name: convert-scripts
+    help: Split them, and leave the held-out scenarios out of training
+    script: ["${vars.run} convert-scripts assets/downloads ${vars.script_assets} corpus/scripts"]
+
+  - name: train-scripts
+    help: Train the inducer of everyday scripts
+    script:
+      - >-
+        ${vars.train} configs/scripts.cfg -o training/scripts --gpu-id ${vars.gpu}
+        --paths.checkpoint training/scripts/model-last --training.max_steps ${vars.script_steps}
+        --components.script_inducer.model.encoder.name ${vars.script_encoder}
+    deps: [configs/scripts.cfg, corpus/scripts]
+    outputs: [training/scripts/model-last]
+
+  - name: evaluate-scripts
+    help: Score it on the probing paper's 60 events
+    script:
+      - >-
+        ${vars.run} evaluate-scripts training/scripts/model-last corpus/scripts
+        -o training/scripts/test.json --gpu-id ${vars.gpu}
+    deps: [training/scripts/model-last, corpus/scripts]
+    outputs: [training/scripts/test.json]
+
+  - name: package-scripts
+    help: Build it into the wheel en_scripts_trf under dist/
+    script:
+      - >-
+        python -m spacy package training/scripts/model-last dist
+        --meta-path configs/en_scripts_trf.json --build wheel --force
+    deps: [training/scripts/model-last, configs/en_scripts_trf.json]
+    outputs: [dist/en_scripts_trf-0.1.0]
+
+  - name: export-scripts
+    help: Export it into the library as en_scripts, and write its metrics
+    script:
+      - ${vars.run} export training/scripts/model-last ${vars.everyday} --meta configs/en_scripts.json
+      - ${vars.run} evaluate-scripts en_scripts corpus/scripts -o metrics/en_scripts.json --beyond
+
+  - name: finetuning
+    help: Train the probing paper's three probes by fine-tuning
+    script:
+      - >-
+        ${vars.train} ${vars.probes} -o training/probes/finetuning --gpu-id ${vars.gpu}
+        --paths.checkpoint training/probes/finetuning/model-last
+        ${vars.probe}.name ${vars.probed} ${vars.probe}.mode finetuning
+    deps: ["${vars.probes}", corpus/scripts/paper.jsonl]
+    outputs: [training/probes/finetuning/model-last]
+
+  - name: ptuning
+    help: Train the probing paper's three probes by P-tuning
+    script:
+      - >-
+        ${vars.train} ${vars.probes} -o training/probes/ptuning --gpu-id ${vars.gpu}
+        --paths.checkpoint training/probes/ptuning/model-last
+        ${vars.probe}.name ${vars.probed} ${vars.probe}.mode ptuning
+    deps: ["${vars.probes}", corpus/scripts/paper.jsonl]
+    outputs: [training/probes/ptuning/model-last]
+
+  - name: ptuning-freeze
+    help: Train the probing paper's three probes by P-tuning, with the encoder frozen
+    script:
+      - >-
+        ${vars.train} ${vars.probes} -o training/probes/ptuning_freeze --gpu-id ${vars.gpu}
+        --paths.checkpoint training/probes/ptuning_freeze/model-last
+        ${vars.probe}.name ${vars.probed} ${vars.probe}.mode ptuning_freeze
+    deps: ["${vars.probes}", corpus/scripts/paper.jsonl]
+    outputs: [training/probes/ptuning_freeze/model-last]
+
+  - name: score-probes
+    help: Write the metrics of the four modes
+    script:
+      - ${vars.run} probe --model ${vars.probed} -o metrics/probes_pretrained.json --gpu-id ${vars.gpu}
+      - ${vars.run} probe --model training/probes/finetuning/model-last -o metrics/probes_finetuning.json --gpu-id ${vars.gpu}
+      - ${vars.run} probe --model training/probes/ptuning/model-last -o metrics/probes_ptuning.json --gpu-id ${vars.gpu}
+      - ${vars.run} probe --model training/probes/ptuning_freeze/model-last -o metrics/probes_ptuning_freeze.json --gpu-id ${vars.gpu}
 
   - name: fetch-texts
     help: Fetch the unlabelled corpora and check their SHA-256
@@ -213,19 +308,39 @@ commands:
     outputs: [training/refine/model-last]
 
   - name: export
-    help: Calibrate the student, then trim, quantise and export it into the library
+    help: Calibrate the student, then trim, quantise and export it
     script:
       - >-
         ${vars.run} calibrate training/refine/model-last training/calibrated
         corpus/eval/commentary.jsonl corpus/eval/written.jsonl corpus/eval/idioms.jsonl
         corpus/eval/languages.jsonl corpus/eval/other_senses.jsonl
       - >-
-        ${vars.run} export training/calibrated ${vars.shipped} --meta configs/xx_kicktionary.json
+        ${vars.run} export training/calibrated training/tagger
         --pieces 165000 --four-bits --keep corpus/distilled --keep corpus/kicktionary_full.jsonl
         --keep corpus/commentary.jsonl --keep corpus/written.jsonl --keep corpus/idioms.jsonl
         --keep corpus/languages.jsonl --keep corpus/other_senses.jsonl --keep corpus/plain.jsonl
         --keep corpus/contrasts.jsonl
-    deps: [training/refine/model-last, corpus/eval, configs/xx_kicktionary.json]
+    deps: [training/refine/model-last, corpus/eval]
+    outputs: [training/tagger]
+
+  - name: convert-passages
+    help: Join the passage labels to their texts
+    script: ["${vars.run} convert-passages assets/downloads assets/passages corpus"]
+
+  - name: passages
+    help: Train the inducer of passages of play on the exported tagger
+    script:
+      - >-
+        ${vars.train} configs/passages.cfg -o training/passages --gpu-id ${vars.gpu}
+        --paths.checkpoint training/passages/model-last
+    deps: [configs/passages.cfg, training/tagger, corpus/passages_written.jsonl, corpus/passages_real.jsonl]
+    outputs: [training/passages/model-last]
+
+  - name: export-passages
+    help: Export tagger and inducer into the library as xx_kicktionary
+    script:
+      - ${vars.run} export training/passages/model-last ${vars.shipped} --meta configs/xx_kicktionary.json
+    deps: [training/passages/model-last, configs/xx_kicktionary.json]
     outputs: ["${vars.shipped}"]
 
   - name: score-release
@@ -235,6 +350,17 @@ commands:
       - ${vars.score} training/calibrated corpus -o metrics/student.json --gpu-id ${vars.gpu}
       - ${vars.score} xx_kicktionary corpus -o metrics/shipped.json
 
+  - name: score-passages
+    help: Write the metrics of the passages, and the typical goal of the 103 matches
+    script:
+      - ${vars.run} evaluate-passages xx_kicktionary corpus --goals assets/goals -o metrics/passages.json
+      - >-
+        ${vars.run} typical Goal corpus/matches.jsonl --format jsonl
+        -o metrics/typical_goal.json --overwrite
+
   - name: report
-    help: Rewrite the tables of the results page and the model card
-    script: ["${vars.run} report metrics docs/results.md ${vars.shipped}.md"]
+    help: Rewrite the tables of the docs and the model cards
+    script:
+      - >-
+        ${vars.run} report metrics docs/results.md docs/probes.md docs/passages.md
+        ${vars.shipped}.md ${vars.everyday}.md

@@ -138,9 +138,7 @@ def main() -> None:
                     f"{language}  {row:36}{ours:8,.0f} words/s{ours / theirs:6.1f}× {theirs:,.0f}"
                 )
         figures["launch_seconds"] = time_launch(python)
-        figures["peak_megabytes"] = in_worker(python, "memory", path)
     print("Seconds from launch to first result:", figures["launch_seconds"])
-    print("Peak megabytes, by documents parsed:", figures["peak_megabytes"])
     if arguments.output:
         arguments.output.write_text(json.dumps(figures) + "\n")
 

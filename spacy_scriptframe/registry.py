@@ -221,11 +221,11 @@ def batch_by_length(size: int) -> Callable:
 
 @registry.readers("spacy_scriptframe.Stream.v1")
 def stream(
-    folder: Path, shares: dict[str, float], augment: float, name_types: list[str]
+    folder: Path, shares: dict[str, float], augment: float, name_types: list[str], alike: int = 1
 ) -> Callable:
     from .training.stream import Stream
 
-    return Stream(folder, shares, augment, name_types)
+    return Stream(folder, shares, augment, name_types, alike)
 
 
 @registry.readers("spacy_scriptframe.Tellings.v1")

@@ -1,5 +1,6 @@
 import dataclasses
 import pickle
+from itertools import combinations
 
 import pytest
 import spacy
@@ -23,6 +24,7 @@ def doc():
     steps = (Step(doc[4:5], (shot,)), Step(doc[2:3], (block,), happened=False, score=0.5))
     doc._.scripts = [Script("Intervene", steps)]
     doc._.frames_partial = True
+    doc._.main_event = "defend: a corner"
     return doc
 
 
@@ -71,6 +73,31 @@ def test_a_merge_across_an_edge_widens_the_span(doc):
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[3:5])
     assert doc._.frames[1].text == "den Schuss"
+
+
+@given(st.integers(0, 6), st.data())
+def test_any_partial_order_survives(size, data):
+    doc = BLANK("a b c d e f")
+    pairs = list(combinations(range(size), 2))
+    edges = data.draw(st.sets(st.sampled_from(pairs))) if pairs else ()
+    steps = tuple(Step(doc[i : i + 1], repeats=(doc[0:2],) * (i % 2)) for i in range(size))
+    doc._.scripts = [script := Script("spell", steps, edges)]
+    assert doc._.scripts == (script,)
+    assert to_doc(BLANK, to_record(doc.copy()))._.scripts[0].edges == tuple(sorted(edges))
+
+
+def test_an_empty_doc_keeps_its_main_event_and_script():
+    doc = BLANK("")
+    doc._.main_event, doc._.scripts = "wait", [Script("wait", ())]
+    for copy in (doc.copy(), next(DocBin(docs=[doc]).get_docs(BLANK.vocab))):
+        assert (copy._.main_event, copy._.scripts) == ("wait", (Script("wait", ()),))
+
+
+def test_an_edge_must_lead_onward(doc):
+    with pytest.raises(InputError, match=r"the edge \[1, 0\]"):
+        record = to_record(doc)
+        record["scripts"][0]["edges"] = [[1, 0]]
+        to_doc(BLANK, record)
 
 
 def test_a_span_of_another_doc_is_refused(doc):

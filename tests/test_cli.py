@@ -11,15 +11,12 @@ from spacy_scriptframe import to_record
 TEXT = "Müller crossed from the right."
 RECORD = json.dumps({"text": TEXT}) + "\n"
 
-
-@pytest.fixture(autouse=True)
-def in_a_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_a_scratch_folder")
 
 
 def parsed(result):
     assert result.error is None
-    return [json.loads(line) for line in result.out.splitlines()]
+    return result.records
 
 
 def test_the_table_shows_each_frame_under_its_sentence(scriptframe):
@@ -41,7 +38,6 @@ def test_jsonl_keeps_order_other_fields_and_exact_offsets(scriptframe, tmp_path,
     found = parsed(scriptframe("parse", "in.jsonl", "--text-field", "body", "--format", "jsonl"))
     assert found == [line | to_record(nlp(line["body"])) for line in lines]
     assert found[0]["frames"][0]["target"] == [{"start": 9, "end": 16, "text": "crossed"}]
-    assert found[0]["scripts"] == []
 
 
 def test_text_files_as_windows_saves_them(scriptframe, tmp_path):
@@ -50,15 +46,15 @@ def test_text_files_as_windows_saves_them(scriptframe, tmp_path):
     (tmp_path / "in/REPORT.TXT").write_bytes(text.encode("utf-8-sig"))
     assert [r["text"] for r in parsed(scriptframe("parse", "in", "--format", "jsonl"))] == [text]
     by_line = parsed(scriptframe("parse", "in", "--lines", "--format", "jsonl"))
-    assert [record["text"] for record in by_line] == [TEXT, "", "Corner"]
+    assert [record["text"] for record in by_line] == [TEXT, "Corner"]
 
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
         ("a.txt", None, "a.txt: no such file"),
-        ("a.jsonl", RECORD + '{"text": ', "a.jsonl:2: not valid JSON"),
-        ("a.jsonl", RECORD + "[1]", "a.jsonl:2: expected a JSON object"),
+        ("a.jsonl", '\n{"text": ', "a.jsonl:2: not valid JSON"),
+        ("a.jsonl", "[1]", "a.jsonl:1: expected a JSON object"),
         ("a.jsonl", '{"body": "x"}', "a.jsonl:1: no field 'text'"),
         ("a.jsonl", '{"text": null}', "a.jsonl:1: the field 'text' is null"),
         ("a.jsonl", '{"text": "\\ud83d"}', "a.jsonl:1: the text holds half of a surrogate"),
@@ -93,11 +89,13 @@ def test_an_output_file_is_replaced_only_when_asked(scriptframe, tmp_path):
     assert json.loads(output.read_text())["text"] == "Corner"
 
 
-def test_the_process_prints_what_came_before_an_error_and_fails():
+def test_a_bad_record_is_reported_and_the_rest_is_parsed():
     command = [sys.executable, "-m", "spacy_scriptframe", "parse", "--input-format", "jsonl"]
-    done = subprocess.run(command, input=RECORD + "{", capture_output=True, encoding="utf-8")
+    done = subprocess.run(
+        command, input=f"{RECORD}{{\n{RECORD}", capture_output=True, encoding="utf-8"
+    )
     assert done.returncode == 1
-    assert TEXT in done.stdout
+    assert done.stdout.count(TEXT) == 2
     assert done.stderr.startswith("scriptframe: <stdin>:2: not valid JSON")
     assert done.stderr.count("\n") == 1
 

@@ -28,8 +28,8 @@ def without_scores(text):
 @pytest.mark.parametrize("examples", blocks("pycon"))
 def test_python_examples(examples, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    # What packages/xx_kicktionary does, which test_install.py checks.
-    monkeypatch.setattr(spacy.util, "is_package", "xx_kicktionary".__eq__)
+    # What the folders in packages/ do, which test_install.py checks.
+    monkeypatch.setattr(spacy.util, "is_package", ("xx_kicktionary", "en_scripts").__contains__)
     monkeypatch.setattr(spacy.util, "load_model_from_package", spacy_scriptframe.load)
     test = doctest.DocTestParser().get_doctest("\n".join(examples), {}, "page", None, 0)
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test).failed == 0

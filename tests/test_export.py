@@ -8,8 +8,9 @@ from conftest import outline
 from onnx.numpy_helper import to_array
 from spacy.training import Example
 
-from spacy_scriptframe import to_doc
-from spacy_scriptframe.runtime.export import export
+from spacy_scriptframe import induce, to_doc
+from spacy_scriptframe.loading import PIPELINES
+from spacy_scriptframe.runtime.export import export, restore
 
 TEXTS = [
     "Okonjo headed home after Müller had crossed from the right.",
@@ -22,6 +23,7 @@ TEXTS = [
 def assert_alike(one, other):
     for a, b in zip(one.pipe(TEXTS), other.pipe(TEXTS), strict=True):
         assert outline(a) == outline(b)
+        assert repr(a._.scripts) == repr(b._.scripts)
         scores = [frame.score for frame in a._.frames]
         assert scores == pytest.approx([frame.score for frame in b._.frames], abs=0.08)
 
@@ -56,9 +58,21 @@ def test_export_trims_the_vocabulary_and_parses_alike(restored):
     assert_alike(exported, restored)
 
 
-@pytest.mark.parametrize("name", ["read.onnx", "tag.onnx"])
-def test_no_pair_of_int8_products_can_saturate_without_vnni(nlp, name):
-    graph = onnx.load(nlp.path / "frame_tagger/model" / name).graph
+def test_en_scripts_goes_back_into_torch_and_out_again(everyday):
+    steps = ["dry off", "buy a ticket", "fill the tub", "get in"]
+    in_torch = restore(everyday)
+    shipped, *others = (
+        induce("take a bath", steps, nlp=nlp) for nlp in (everyday, in_torch, export(in_torch))
+    )
+    for other in others:
+        assert repr(other) == repr(shipped)
+        scores = [step.score for step in shipped.steps]
+        assert [step.score for step in other.steps] == pytest.approx(scores, abs=0.08)
+
+
+@pytest.mark.parametrize("name", ["read", "tag", "passages", "encode"])
+def test_no_pair_of_int8_products_can_saturate_without_vnni(name):
+    graph = onnx.load(next(PIPELINES.rglob(f"{name}.onnx"))).graph
     weights = [to_array(t) for t in graph.initializer if t.name.endswith("_quantized")]
     largest = max(np.abs(matrix.astype(int)).max() for matrix in weights)
     assert 2 * 255 * largest <= np.iinfo(np.int16).max

@@ -54,6 +54,7 @@ def assert_parses(home):
     command = (home / "venv/bin/scriptframe", "parse", "--format", "jsonl")
     record = json.loads(check(*command, input="Müller crossed.", **offline(home)))
     assert record["frames"][0]["name"] == "Pass"
+    assert "<style>" in check(*command[:-1], "html", input="Corner", **offline(home))
     assert "torch" not in check(home / "venv/bin/pip", "freeze")
 
 
@@ -70,17 +71,23 @@ def test_the_wheel_parses(home):
 
 
 def test_spacy_load_needs_no_import_of_ours(home):
-    check(home / "venv/bin/pip", "install", home / "repo/packages/xx_kicktionary")
+    check(home / "venv/bin/pip", "install", *(home / "repo/packages").iterdir())
     program = "import spacy; print(spacy.load('xx_kicktionary')('Müller crossed.')._.frames)"
     out = check(home / "venv/bin/python", "-c", program, **offline(home))
     assert out == "(Pass('crossed', PASSER='Müller'),)\n"
+    program = (
+        "import spacy; nlp = spacy.load('en_scripts'); doc = nlp.make_doc('dry off\\nget in');"
+        "doc._.main_event = 'take a bath'; print(nlp(doc)._.scripts)"
+    )
+    out = check(home / "venv/bin/python", "-c", program, **offline(home))
+    assert out == "(take a bath('get in' → 'dry off'),)\n"
 
 
 def test_other_pipelines_do_not_pay_for_our_imports(home):
     program = "import spacy, sys; print(spacy.blank('en')('a')._.frames, *sys.modules)"
     frames, *modules = check(home / "venv/bin/python", "-c", program, cwd=home).split()
     assert frames == "()"
-    assert not {"onnxruntime", "tokenizers"} & set(modules)
+    assert not {"onnxruntime", "pyarrow", "tokenizers"} & set(modules)
 
 
 @pytest.mark.parametrize(

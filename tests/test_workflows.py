@@ -40,7 +40,7 @@ def corpus(scriptframe, tmp_path):
     return tmp_path / "corpus"
 
 
-def test_project_run_all(tiny_encoder, tmp_path):
+def test_project_run_all(tiny_encoder, tiny_bert, tmp_path):
     shutil.copy(ROOT / "project.yml", tmp_path)
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
     variables = {
@@ -48,6 +48,10 @@ def test_project_run_all(tiny_encoder, tmp_path):
         "kicktionary": "assets/downloads/example/tiny/0/kicktionary.xml",
         "encoder": tiny_encoder,
         "steps": 150,
+        "script_manifest": ROOT / "tests/data/scripts/scripts.sha256",
+        "script_assets": ROOT / "tests/data/scripts",
+        "script_encoder": tiny_bert,
+        "script_steps": 20,
     }
     subprocess.run(
         [sys.executable, "-m", "spacy", "project", "run", "all", tmp_path]
@@ -65,6 +69,8 @@ def test_project_run_all(tiny_encoder, tmp_path):
     )
     out = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path / "site", text=True)
     assert "Pass('crossed'" in out
+    assert "order" in json.loads((tmp_path / "training/scripts/test.json").read_text())["scores"]
+    assert len(list(tmp_path.glob("dist/*/dist/en_scripts_trf-*.whl"))) == 1
 
 
 def test_every_command_of_the_project_is_in_a_workflow_and_names_real_files():

@@ -9,7 +9,7 @@ from ..errors import InputError, MissingExtraError
 from . import data, frames, models, parse, results, scripts
 
 app = typer.Typer(
-    help="Turn text into events, and events into scripts. Run `scriptframe COMMAND --help` for a command's options.",
+    help="Turn text into events, and events into scripts. Each command has its own --help.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,

@@ -21,7 +21,7 @@ def frames(
     name: Annotated[str | None, Argument(help="A scene, frame or role, in any case.")] = None,
     model: o.Model = DEFAULT,
 ) -> None:
-    """List a pipeline's scenes, frames and roles. With a name, also role types and example words."""
+    """List a pipeline's scenes, frames and roles. With a name, also role types and words."""
     known = tagger_of(load(model)).ontology.frames
     for line in _details(known, name) if name else _overview(known):
         print(line)

@@ -11,7 +11,7 @@ from ..loading import blank
 from ..records import Record
 from .convert import HeldOut
 from .labels import read_passage_labels, text_hash
-from .texts import read_passages
+from .texts import GOAL, read_matches, read_passages
 
 # For each role, the frames in which it names an earlier event. In others, as in "fired a shot",
 # it may be the frame's own event.
@@ -40,6 +40,7 @@ def convert_passages(downloads: Path, labels: Path, corpus: Path) -> Counter[str
         report["skipped: texts that repeat a held-out text"] += len(records) - len(kept)
         write_jsonl(corpus / f"{name}.jsonl", kept)
         report[f"wrote: {name} texts"] = len(kept)
+    write_jsonl(corpus / "matches.jsonl", chain(*map(read_matches, downloads.glob(GOAL))))
     # What `spacy train` reports on.
     write_docbin(corpus / "passages_dev.spacy", blank(), [r for r in dev if "frames" not in r])
     return report

@@ -57,7 +57,7 @@ def convert_scripts(downloads: Path, assets: Path, output: Path) -> Counter[str]
 
 
 def _paper_sets(downloads: Path, split_file: Path) -> dict[str, list[Record]]:
-    """The longest script of each event by its split, and every distinct one of the training events."""
+    """Each event's longest script, by its split, and every distinct one of the training events."""
     if (folder := next(downloads.glob(PAPER), None)) is None:
         raise InputError(f"{downloads}: holds no {PAPER}; fetch assets/scripts.sha256 first")
     sets = defaultdict(list)

@@ -4,10 +4,12 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-# The last matches of goal.json are for evaluation, and are never read here.
+# The last matches of goal.json are for evaluation, and nothing is trained on them.
 RESERVED_MATCHES = 30
+GOAL = "krystalan/goal/*/data/goal.json"
+FINAL_SCORE = re.compile(r"(?<![\d-])(\d)[-–](\d)(?![\d-])")
 SEGMENTS_PER_PASSAGE = 4
 PUD_FOOTBALL = "# sent_id = n02007010"
 GERMAN_MINUTE = re.compile(r"(?:^| )\d{1,3}(?:\+\d+)?:(?: |$)")
@@ -29,6 +31,20 @@ def read_goal(path: Path) -> Iterator[Passage]:
             yield from _passage("goal", str(match["id"]), line)
         for paragraph in match["data"]["news"]:
             yield from _passage("goal", str(match["id"]), paragraph)
+
+
+def read_matches(path: Path) -> Iterator[dict[str, Any]]:
+    """Every match, for evaluation: its commentary, and the goals of its report's first score."""
+    matches = json.loads(path.read_bytes())
+    for number, match in enumerate(matches):
+        score = FINAL_SCORE.search(" ".join(match["data"]["news"]))
+        lines = (" ".join(line.split()) for _, line in reversed(match["data"]["commentary"]))
+        yield {
+            "text": "\n\n".join(filter(None, lines)),
+            "match": match["id"],
+            "reserved": number >= len(matches) - RESERVED_MATCHES,
+            "goals": score and int(score[1]) + int(score[2]),
+        }
 
 
 def read_bundesliga(path: Path) -> Iterator[Passage]:
@@ -64,7 +80,7 @@ def read_conllu(path: Path) -> Iterator[Passage]:
 def read_passages(downloads: Path) -> Iterator[Passage]:
     """Read each unlabelled corpus that has been fetched into a folder."""
     readers: dict[str, Callable[[Path], Iterator[Passage]]] = {
-        "krystalan/goal/*/data/goal.json": read_goal,
+        GOAL: read_goal,
         "DarthLP/BundesligaBert/*/data/kaggle_export/train.json": read_bundesliga,
         "SoccerNet/sn-echoes/**/*_asr.json": read_echoes,
         "sharpfun/potsdam_soccer/*/data/input/*/*": read_ticker,

@@ -4,12 +4,13 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import Path
 from typing import Any
 
 from rouge_score.rouge_scorer import RougeScorer
 from spacy.language import Language
+from tqdm import tqdm
 
 from ..annotations import Edges
 from ..corpora.scripts import steps_of
@@ -25,10 +26,12 @@ CHANCE_DRAWS = 50
 Measures = dict[str, float]
 
 
-def score_split(nlp: Language, corpus: Path, split: str) -> dict[str, list[float]]:
+def score_split(
+    nlp: Language, corpus: Path, split: str, events: int | None = None
+) -> dict[str, list[float]]:
     """Give each measure's mean over the split's events, with its interval."""
     pool = [item.text for item in read_items(corpus / f"{split}_pool.txt", lines=True)]
-    golds = read_labelled(corpus / f"{split}.jsonl")
+    golds = tqdm(list(read_labelled(corpus / f"{split}.jsonl"))[:events], disable=None, leave=False)
     return _means(score_event(nlp, gold, pool) for gold in golds)
 
 
@@ -50,7 +53,7 @@ def score_event(nlp: Language, gold: Record, pool: list[str]) -> Measures:
     return measures
 
 
-def score_chance(corpus: Path, split: str) -> dict[str, list[float]]:
+def score_chance(corpus: Path, split: str, events: int | None = None) -> dict[str, list[float]]:
     """Score shuffles of the gold steps."""
     rng = random.Random(0)
 
@@ -64,7 +67,10 @@ def score_chance(corpus: Path, split: str) -> dict[str, list[float]]:
         ]
         return {name: sum(one[name] for one in tries) / len(tries) for name in tries[0]}
 
-    return _means(shuffles(steps_of(gold)) for gold in read_labelled(corpus / f"{split}.jsonl"))
+    return _means(
+        shuffles(steps_of(gold))
+        for gold in islice(read_labelled(corpus / f"{split}.jsonl"), events)
+    )
 
 
 def score_edges(nlp: Language, path: Path) -> dict[str, list[float]]:

@@ -91,6 +91,21 @@ def score_goals(nlp: Language, path: Path) -> dict[str, float]:
     return {**metrics, "own_goals": round(sum(right) / len(right), 4)}
 
 
+def score_matches(nlp: Language, path: Path) -> dict[str, dict[str, int]]:
+    """Set the goals in each reserved match's commentary against those of its final score."""
+    matches = [m for _, m in read_jsonl(path) if m["reserved"] and m["goals"] is not None]
+    metrics = {}
+    for name, split in (("whole", lambda text: [text]), ("entries", lambda t: t.split("\n\n"))):
+        counts = Counter[str]()
+        for match in matches:
+            found = sum(len(goals_in(doc)) for doc in nlp.pipe(split(match["text"])))
+            wrong = abs(found - match["goals"])
+            counts.update(matches=1, same=int(not wrong), near=int(wrong <= 1))
+            counts.update(found=found, goals=match["goals"])
+        metrics[name] = dict(counts)
+    return metrics
+
+
 def goals_in(doc: Doc) -> list[str]:
     return [script.main_event for script in get_scripts(doc) if script.main_event in GOALS]
 

@@ -2,13 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
-from functools import reduce
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-Metrics = dict[str, Any]
-Rows = Iterator[list[str]]
+from . import script_tables
+from .cells import Metrics, Rows, cell
 
 MARKED_TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 STRATEGIES = ("simple", "champions", "berkeley")
@@ -44,20 +42,15 @@ def fill(page: str, folder: Path) -> str:
     """Put each table between its marks, `<!-- table: NAME -->` and `<!-- end -->`."""
     metrics = {path.stem: json.loads(path.read_bytes()) for path in folder.glob("*.json")}
 
+    # Some benchmarks write their tables whole.
+    ready = {name: rows for one in metrics.values() for name, rows in one.get("tables", {}).items()}
+
     def table(match: re.Match[str]) -> str:
-        header, *rows = TABLES[match[2]](metrics)
+        header, *rows = ready.get(match[2]) or TABLES[match[2]](metrics)
         lines = (f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
         return match[1] + "".join(lines) + match[3]
 
     return MARKED_TABLE.sub(table, page)
-
-
-def _cell(metrics: Metrics, path: str, interval: bool = False) -> str:
-    found: Any = reduce(lambda part, key: part.get(key, {}), path.split(), metrics)
-    if found == {}:
-        return "–"
-    value, *edges = found if isinstance(found, list) else [found]
-    return f"{value:.3f}" + (" ({:.2f}–{:.2f})".format(*edges) if interval else "")
 
 
 def _paper(metrics: Metrics, unit: str) -> Rows:
@@ -75,7 +68,7 @@ def _paper(metrics: Metrics, unit: str) -> Rows:
     for split in ("test", "dev"):
         for kept, label in (("ours", "threshold"), ("filter", "filter")):
             for name in STRATEGIES:
-                cells = (_cell(metrics, f"{name} {split} {kept} all {c}", True) for c in columns)
+                cells = (cell(metrics, f"{name} {split} {kept} all {c}", True) for c in columns)
                 yield [split, label, name.title(), *cells]
 
 
@@ -86,7 +79,7 @@ def _paper_languages(metrics: Metrics) -> Rows:
         for language in ("de", "en", "fr"):
             for name in STRATEGIES:
                 cells = (
-                    _cell(metrics, f"{name} {split} ours {language} {c}", True) for c in columns
+                    cell(metrics, f"{name} {split} ours {language} {c}", True) for c in columns
                 )
                 yield [split, language, name.title(), *cells]
 
@@ -95,13 +88,13 @@ def _labels(metrics: Metrics) -> Rows:
     yield ["Measure", "Human labels", "With the model labels"]
     for label, path, _ in MEASURES:
         if not path.startswith("events_test"):
-            yield [label, *(_cell(metrics, f"{run} {path}") for run in ("human", "with_labels"))]
+            yield [label, *(cell(metrics, f"{run} {path}") for run in ("human", "with_labels"))]
 
 
 def _release(metrics: Metrics) -> Rows:
     yield ["Measure", "Teacher", "Student, before export", "Shipped", "Targets: teacher / shipped"]
     for label, path, targets in MEASURES:
-        cells = (_cell(metrics, f"{run} {path}") for run in ("teacher", "student", "shipped"))
+        cells = (cell(metrics, f"{run} {path}") for run in ("teacher", "student", "shipped"))
         yield [label, *cells, targets]
 
 
@@ -128,13 +121,11 @@ def _speed(metrics: Metrics) -> Rows:
         yield [f"The baseline, {label}", *(f"{theirs:,.0f}" for _, theirs in pairs)]
 
 
-def _resources(metrics: Metrics) -> Rows:
+def _launch(metrics: Metrics) -> Rows:
     launch = metrics["speed"]["launch_seconds"]
     ratio = launch["ours"] / launch["blank"]
     yield ["Measure", "Figure"]
     yield ["From launch to first result", f"{launch['ours']:.2f} s, {ratio:.1f}× blank spaCy"]
-    for documents, peak in metrics["speed"]["peak_megabytes"].items():
-        yield [f"Peak memory after {int(documents):,} documents", f"{peak} MB"]
 
 
 TABLES: dict[str, Callable[[Metrics], Rows]] = {
@@ -145,5 +136,6 @@ TABLES: dict[str, Callable[[Metrics], Rows]] = {
     "release": _release,
     "calibration": _calibration,
     "speed": _speed,
-    "resources": _resources,
+    "launch": _launch,
+    **script_tables.TABLES,
 }

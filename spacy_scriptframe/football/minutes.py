@@ -7,10 +7,11 @@ from typing import NamedTuple
 NUMBER = r"(?<![\w:.,+/–-])(?P<minute>1[0-3]\d|\d\d?)(?:['’′´.]? ?\+ ?(?P<added>\d\d?))?"
 TICK = r"['’′´](?!\w)"
 WORD = r"(?:min(?:ut[aeoy]?)?|minuut|spielminute|мин\w*|dakika\w*)\b"
-# At the start of a line, a mark holds for the whole entry.
+# At the start of a line, a mark holds for the whole entry. "1. FC" is none.
 HEADINGS = re.compile(
     rf"(?im)^[^\w\n]*(?:{WORD}\.? ?)?{NUMBER}"
-    rf"(?:{TICK}|\.? ?(?:{WORD}|mins\b)|[:.](?!\d)|(?= ?[]|)\t]| *\r?$| [-–])|(?(added)|(?!)))"
+    rf"(?:{TICK}|\.? ?(?:{WORD}|mins\b)|:(?!\d)|\.(?!\d| (?-i:[A-Z][A-Z][A-Z]?) )"
+    r"|(?= ?[]|)\t]| *\r?$| [-–])|(?(added)|(?!)))"
 )
 MENTIONS = [
     re.compile(pattern, re.IGNORECASE)
@@ -56,9 +57,7 @@ class Minutes:
             self._headings.append((found.start(), entry.end(), _minute(found)))
 
     def of(self, start: int, end: int, at: int) -> Minute | None:
-        """Give the heading of the entry that holds `at`, else the mention nearest to it within
-        the stretch.
-        """
+        """Give the stretch's mention that is nearest to `at`, or else its entry's heading."""
         index = bisect_right(self._headings, at, key=lambda heading: heading[0])
         heading = self._headings[index - 1] if index and at < self._headings[index - 1][1] else None
         first, middle, last = (

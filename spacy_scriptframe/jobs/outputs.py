@@ -1,6 +1,7 @@
 """Where a run's chunks go: straight to a stream, or to a file by way of a journal."""
 
 import gzip
+import os
 import shutil
 import struct
 import sys
@@ -109,7 +110,12 @@ def open_output(
         # A device or a pipe is written to, never replaced.
         file = stack.enter_context(path.open("wb")) if path and path != STDIN else sys.stdout.buffer
         spool = stack.enter_context(tempfile.SpooledTemporaryFile(1_000_000))
-        yield StreamOutput(file, spool, output_format)
+        try:
+            yield StreamOutput(file, spool, output_format)
+        except BrokenPipeError:
+            # The reader, such as `head`, has all that it wants. Python flushes once more on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), file.fileno())
+            raise SystemExit from None
 
 
 def _zipping(file: IO[bytes], path: Path) -> AbstractContextManager[Any]:

@@ -5,6 +5,7 @@ import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 import onnx
 import torch
 from numpy.typing import NDArray
+from onnx.helper import make_node, make_opsetid
 from onnx.numpy_helper import from_array, to_array
 from onnxruntime.quantization import quantize_dynamic
 from onnxscript.optimizer import optimize
@@ -20,8 +22,9 @@ from torch import nn
 # The first to have attention as one operator.
 OPSET = 23
 ANY = torch.export.Dim.DYNAMIC
-# Values that share a scale in `quantize_by_row`.
-BLOCK = 128
+ORT = "com.microsoft"
+# Without VNNI, ONNX Runtime adds pairs of products in 16 bits. Weights up to this size fit.
+SEVEN_BITS = 63
 
 
 def trace(module: nn.Module, inputs: tuple, axes: tuple[tuple[int, ...], ...]) -> onnx.ModelProto:
@@ -55,7 +58,6 @@ def quantize(graph: onnx.ModelProto, *operators: str) -> bytes:
     """Put operators in int8. The input of each gets one scale for a whole run."""
     with tempfile.TemporaryDirectory() as folder, _quietly():
         path = Path(folder) / "int8.onnx"
-        # Without VNNI, ONNX Runtime adds pairs of products in 16 bits. Seven-bit weights fit.
         quantize_dynamic(graph, path, list(operators), per_channel=True, reduce_range=True)
         return path.read_bytes()
 
@@ -66,48 +68,47 @@ def quantize_by_row(graph: onnx.ModelProto) -> bytes:
     """
     inner = graph.graph
     matrices = {t.name: t for t in inner.initializer if _is_matrix(t.name, len(t.dims))}
-    for node in inner.node:
-        if node.op_type == "MatMul" and (name := node.input[1]) in matrices:
-            matrix = to_array(matrices[name]).T
-            rows, columns = matrix.shape
-            blocks = np.pad(matrix, ((0, 0), (0, -columns % BLOCK))).reshape(rows, -1, BLOCK)
-            scales = np.abs(blocks).max(axis=2, keepdims=True).clip(min=1e-12) / 127
-            codes = (np.round(blocks / scales) + 128).astype(np.uint8)
-            inner.initializer.remove(matrices[name])
-            inner.initializer.append(from_array(codes, f"{name}_blocks"))
-            inner.initializer.append(from_array(scales[..., 0], f"{name}_scale"))
-            inputs = [node.input[0], f"{name}_blocks", f"{name}_scale"]
-            # Level 4 is that of int8 inputs.
-            settings = {
-                "K": columns,
-                "N": rows,
-                "bits": 8,
-                "block_size": BLOCK,
-                "accuracy_level": 4,
-            }
-            node.CopyFrom(
-                onnx.helper.make_node(
-                    "MatMulNBits", inputs, node.output, domain="com.microsoft", **settings
-                )
-            )
-    graph.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
+    constants: dict[str, Any] = {
+        "last_axis": [-1],
+        "127": np.float32(127),
+        "1": np.float32(1),
+        "128": np.uint8(128),
+    }
+    nodes: dict[str, onnx.NodeProto] = {}
+
+    def add(operator: str, inputs: list[str], output: str, domain: str | None = None) -> str:
+        nodes.setdefault(output, make_node(operator, inputs, [output], domain=domain))
+        return output
+
+    for node in map(deepcopy, inner.node):
+        if node.op_type != "MatMul" or node.input[1] not in matrices:
+            nodes[node.output[0]] = node
+            continue
+        (x, name), [y] = node.input, node.output
+        matrix = to_array(matrices[name])
+        inner.initializer.remove(matrices[name])
+        scale = constants[f"{name}_scale"] = np.abs(matrix).max(axis=0).clip(min=1e-12) / SEVEN_BITS
+        constants[f"{name}_quantized"] = np.round(matrix / scale).astype(np.int8)
+        largest = add("ReduceMax", [add("Abs", [x], f"{x}_abs"), "last_axis"], f"{x}_max")
+        step = add("Div", [largest, "127"], f"{x}_step")
+        codes = add("QuantizeLinear", [add("Div", [x, step], f"{x}_steps"), "1", "128"], f"{x}_int")
+        inputs = [codes, f"{name}_quantized", "1", f"{name}_scale", "128"]
+        add("Mul", [add("MatMulIntegerToFloat", inputs, f"{y}_steps", ORT), step], y)
+    inner.ClearField("node")
+    inner.node.extend(nodes.values())
+    inner.initializer.extend(from_array(np.array(value), name) for name, value in constants.items())
+    graph.opset_import.append(make_opsetid(ORT, 1))
     return graph.SerializeToString()
 
 
 def matrices_in(graph: bytes) -> dict[str, NDArray]:
     """Give the encoder's quantised matrices, in float32 and in torch's layout."""
-    inner = onnx.load_from_string(graph).graph
-    arrays, matrices = {t.name: to_array(t) for t in inner.initializer}, {}
-    for key, array in arrays.items():
-        name, _, kind = key.rpartition("_")
-        if name.startswith("encoder.") and kind == "quantized":
-            matrices[name] = np.ascontiguousarray((array * arrays[f"{name}_scale"]).T)
-        elif kind == "blocks":
-            node = next(node for node in inner.node if key in node.input)
-            values = (array.astype(np.float32) - 128) * arrays[f"{name}_scale"][..., None]
-            columns = onnx.helper.get_node_attr_value(node, "K")
-            matrices[name] = values.reshape(len(array), -1)[:, :columns].copy()
-    return matrices
+    arrays = {t.name: to_array(t) for t in onnx.load_from_string(graph).graph.initializer}
+    return {
+        name: np.ascontiguousarray((array * arrays[f"{name}_scale"]).T)
+        for key, array in arrays.items()
+        if (name := key.removesuffix("_quantized")) != key and name.startswith("encoder.")
+    }
 
 
 def _is_matrix(name: str, axes: int) -> bool:

@@ -81,7 +81,7 @@ def summarise(main_event: str, tellings: Iterable[Telling], min_share: float) ->
         main_event,
         shapes.total(),
         steps,
-        reduction((before > 0) & (before.T <= EXCEPTIONS * (before + before.T))),
+        reduction((before > 0) & (EXCEPTIONS * (before + before.T) >= before.T)),
         tuple((i, j, moves[i, j]) for i, j in sorted(moves, key=lambda move: -moves[move])),
     )
 

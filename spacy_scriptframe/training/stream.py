@@ -18,15 +18,24 @@ from ..scripts.passages.gold import labels_from
 from .augment import Augmenter
 
 BATCHES_SORTED_TOGETHER = 32
+NEAR = 40
 
 
 class Stream:
-    """Draws from `folder/NAME.jsonl` in proportion to `shares[NAME]`, an epoch at a time."""
+    """Draws from `folder/NAME.jsonl` in proportion to `shares[NAME]`, an epoch at a time.
+
+    Each draw gives `alike` records that stand near each other in their file.
+    """
 
     def __init__(
-        self, folder: Path, shares: dict[str, float], augment: float, name_types: list[str]
+        self,
+        folder: Path,
+        shares: dict[str, float],
+        augment: float,
+        name_types: list[str],
+        alike: int = 1,
     ) -> None:
-        self.folder, self.shares = folder, shares
+        self.folder, self.shares, self.alike = folder, shares, alike
         self.augment, self.name_types = augment, name_types
         self._sources: dict[str, list[Record]] = {}
 
@@ -34,9 +43,9 @@ class Stream:
         self._sources = self._sources or read_sources(self.folder, self.shares)
         # spaCy seeds the global generator from the config.
         rng = random.Random(random.random())
-        epochs = [_epochs(records, rng) for records in self._sources.values()]
+        epochs = [_epochs(records, self.alike, rng) for records in self._sources.values()]
         weights = [self.shares[name] for name in self._sources]
-        records = iter(lambda: next(rng.choices(epochs, weights)[0]), None)
+        records = chain.from_iterable(iter(lambda: next(rng.choices(epochs, weights)[0]), None))
         vary = Augmenter(chain(*self._sources.values()), self.augment, self.name_types, rng)
         for record in vary(records):
             yield Example(nlp.make_doc(record["text"]), to_doc(nlp, record))
@@ -74,6 +83,8 @@ def read_sources(folder: Path, shares: dict[str, float]) -> dict[str, list[Recor
     return sources
 
 
-def _epochs(records: list[Record], rng: random.Random) -> Iterator[Record]:
+def _epochs(records: list[Record], alike: int, rng: random.Random) -> Iterator[list[Record]]:
     while True:
-        yield from rng.sample(records, len(records))
+        for i in rng.sample(range(len(records)), len(records)):
+            near = records[max(0, i - NEAR) : i] + records[i + 1 : i + NEAR]
+            yield [records[i], *rng.sample(near, min(alike - 1, len(near)))]

@@ -1,4 +1,4 @@
-"""Put labelled scripts onto the events that the tagger found, and learn the labels from a corpus."""
+"""Put labelled scripts onto the events that the tagger found, and learn a corpus's labels."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

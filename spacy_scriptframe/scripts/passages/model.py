@@ -19,8 +19,8 @@ from .network import PassageHeads
 from .plays import Play, Window, joined, spans_of_windows, to_window
 
 WINDOWS_PER_PASS = 16
-# The chance that a training text gets another, unrelated one after it.
-JOIN = 0.35
+# The chance that a training text is put after the one before it, as an unrelated passage.
+JOIN = 0.4
 
 
 def build_model(width: int) -> Model:
@@ -66,7 +66,7 @@ def _learn(model: Model, lessons: list[tuple[Play, Gold]], dropout: float) -> fl
     heads = module_of(model).train()
     heads.dropout.p = dropout
     runs: list[list[tuple[Play, Gold]]] = []
-    for lesson in random.sample(lessons, len(lessons)):
+    for lesson in lessons:
         if not runs or random.random() > JOIN:
             runs.append([])
         runs[-1].append(lesson)
@@ -98,14 +98,20 @@ def _loss(events: Tensor, pairs: Tensor, gold: Tensor) -> Tensor:
     both = ((passage[:, :, None] >= 0) & (passage[:, None] >= 0)).triu(1)
     linked = passage[:, :, None] == passage[:, None]
     gap = position[:, None] - position[:, :, None]
+    # The decoder names an outcome by all of a passage's events, each of which knows part of it.
+    members = linked & (passage[:, None] >= 0)
+    size = members.sum(dim=-1).clamp(min=1)
+    own = events[..., OUTCOMES:]
+    pooled = members.float() @ own / size[..., None].sqrt()
+    alone, together = (
+        cross_entropy(logits.transpose(1, 2), outcome, ignore_index=UNKNOWN, reduction="none")
+        for logits in (own, pooled)
+    )
     return (
-        binary(events[..., STEP], is_step, is_step >= 0)
+        0.5 * binary(events[..., STEP], is_step, is_step >= 0)
         + 2 * binary(events[..., UNREAL], unreal, unreal >= 0)
-        + 0.5
-        * cross_entropy(
-            events[..., OUTCOMES:].transpose(1, 2), outcome, ignore_index=UNKNOWN, reduction="sum"
-        )
-        + 0.5 * binary(pairs[..., LINK], linked, both)
+        + (0.15 * alone + 1.5 * together / size).sum()
+        + 0.7 * binary(pairs[..., LINK], linked, both)
         + binary(pairs[..., SAME], gap == 0, both & linked)
-        + binary(pairs[..., BEFORE], gap > 0, both & linked & (gap != 0))
+        + 0.7 * binary(pairs[..., BEFORE], gap > 0, both & linked & (gap != 0))
     )

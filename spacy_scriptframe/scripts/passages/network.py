@@ -34,7 +34,8 @@ class PassageHeads(nn.Module):
         super().__init__()
         self.inputs, pair_width = inputs, width // 2
         self.dropout = nn.Dropout(0.0)
-        self.words = nn.Sequential(nn.LayerNorm(inputs), self.dropout, nn.Linear(inputs, width))
+        self.norm = nn.LayerNorm(inputs)
+        self.words = nn.Linear(inputs, width)
         self.frame = nn.Embedding(frames + 1, width)
         self.sentence_start = nn.Embedding(2, width)
         self.lstm = BiLSTM(width, 3 * width // 4)
@@ -50,6 +51,9 @@ class PassageHeads(nn.Module):
         self.verdict = nn.Sequential(
             nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 2 + outcomes)
         )
+        self.heeded = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3), nn.Sigmoid())
+        self.around = nn.Linear(inputs, 2 + outcomes, bias=False)
+        nn.init.zeros_(self.around.weight)
         for table in self.modules():
             if isinstance(table, nn.Embedding):
                 nn.init.normal_(table.weight, std=0.3 if table is self.frame else 0.1)
@@ -69,7 +73,12 @@ class PassageHeads(nn.Module):
         its passage's outcome. Then for each pair (B, E, E, 3): that they share a passage, that
         they are one step, and that the first is before the second.
         """
-        x = self.words(states) + self.frame(marks[:, 0]) + self.sentence_start(marks[:, 1])
+        states = self.dropout(self.norm(states))
+        x = self.words(states)
+        if self.training:
+            # Whole words are hidden, so that no verdict hangs on one name or number.
+            x = x * (torch.rand_like(x[..., :1]) > self.dropout.p / 3)
+        x = x + self.frame(marks[:, 0]) + self.sentence_start(marks[:, 1])
         x = self.dropout(x)
         x = torch.cat([x, self.lstm(x, None if sizes is None else sizes[0])], dim=-1)
         ends, bias = places[:, :2].transpose(1, 2), None
@@ -90,8 +99,17 @@ class PassageHeads(nn.Module):
         for layer in self.layers:
             heard, pairs = layer(events, pairs, bias)
             events = events + self.dropout(heard)
+        # How a passage ended is often spread over words that evoke no frame: "and it is 2-0".
+        # Each event reads the mean of its sentence, and of the one on either side, directly.
+        sentences = marks[:, 1].cumsum(-1)
+        near = places[:, 2, :, None] + torch.arange(-1, 2, device=x.device)
+        inside = (near[..., None] == sentences[:, None, None]).float()
+        if sizes is not None:
+            inside = inside * (torch.arange(x.shape[1], device=x.device) < sizes[0, :, None])[:, None, None]
+        weights = (self.heeded(events) / (inside.sum(-1) + 2))[:, :, None] @ inside
         logits = self.pair(pairs)
-        return self.verdict(events), logits + self.signs * logits.transpose(1, 2)
+        verdicts = self.verdict(events) + self.around(weights[:, :, 0] @ states)
+        return verdicts, logits + self.signs * logits.transpose(1, 2)
 
 
 def _of_distance(table: nn.Embedding, distances: Tensor) -> Tensor:

@@ -133,7 +133,9 @@ def to_window(play: Play, events: range) -> Window:
             named[name].append((i, role))
     start, end = max(0, firsts[0] - MARGIN), max(places[1].tolist()) + MARGIN
     if start:
-        places = places - np.array([[start], [start], [0]])
+        # Sentences are numbered by the starts that the window holds.
+        passed = places[2, 0] - play.marks[1, start : firsts[0] + 1].sum()
+        places = places - np.array([[start], [start], [passed]])
     return Window(play.states[start:end], play.marks[:, start:end], places, ties)
 
 

@@ -19,7 +19,8 @@ SHORTLIST = 48
 STILL_FINDING = 4
 MAX_STEPS = 500
 # The weights of neighbours and of the start in an order's score, beside that of all pairs.
-FOLLOWS, STARTS = 1.0, 1.0
+# They were chosen on the dev events.
+FOLLOWS, STARTS = 6.0, 3.0
 LIST_MARK = re.compile(r"^(?:(?:(?i:step )?\(?\d{1,3}[.):]|[-*•+]|\[[ xX]?\]) )+")
 
 

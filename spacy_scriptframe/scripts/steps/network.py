@@ -6,7 +6,7 @@ Vectors have length 1. A mask (B, N) is false on padding.
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize, scaled_dot_product_attention
+from torch.nn.functional import normalize
 
 HEADS = 4
 KERNELS = 8
@@ -39,7 +39,7 @@ class Attend(nn.Module):
     def forward(self, x: Tensor, cosines: Tensor, mask: Tensor) -> Tensor:
         query, key, value = self.project(x).unflatten(-1, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
         bias = torch.where(mask[:, None, None], 10 * self.likeness * cosines[:, None], IMPOSSIBLE)
-        heard = scaled_dot_product_attention(query, key, value, bias)
+        heard = (query @ key.transpose(2, 3) / key.shape[-1] ** 0.5 + bias).softmax(-1) @ value
         x = x + self.join(heard.transpose(1, 2).flatten(2))
         return x + self.mlp(x)
 
