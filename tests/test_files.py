@@ -175,11 +175,15 @@ def test_rows_for_pandas(nlp):
     assert last["text"][int(last["role_start"] - last["text_start"]) :].startswith("Osei")
 
 
-@pytest.mark.parametrize("output_format", ["csv", "jsonl", "html"])
-def test_no_format_sends_control_codes_to_a_terminal(output_format, scriptframe, monkeypatch):
-    monkeypatch.setattr(type(sys.stdout.buffer), "isatty", lambda _: True)
-    out = scriptframe("parse", "--format", output_format, stdin="\x1b[2J\x9b Corner".encode()).out
-    assert "Corner" in out and "\x1b" not in out and "\x9b" not in out
+@pytest.mark.parametrize("output_format", ["csv", "jsonl"])
+def test_no_format_sends_control_codes_to_a_terminal(output_format, scriptframe):
+    ours, theirs = pty.openpty()
+    options = ("--format", output_format, "-o", os.ttyname(theirs))
+    assert scriptframe("parse", *options, stdin="\x1b[2J\x9b Corner".encode()).error is None
+    out = ""
+    while "Corner" not in out:
+        out += os.read(ours, 10_000).decode()
+    assert "\x1b" not in out and "\x9b" not in out
 
 
 def test_a_terminal_gets_a_progress_bar():

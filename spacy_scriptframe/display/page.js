@@ -62,12 +62,11 @@ addEventListener("DOMContentLoaded", () => {
   }
   document.querySelector("nav").hidden = details.hidden = !all.length;
   // Not mouseover, which also fires when the keyboard scrolls the page under a resting pointer.
-  addEventListener("mousemove", (event) => event.target.closest?.("[data-of]") !== pointed && point(event));
   let pointed;
-  function point(event) {
-    pointed = event.target.closest?.("[data-of]");
-    if (pointed) light(event);
-  }
+  document.body.addEventListener("mousemove", (event) => {
+    if (event.target !== pointed) light(event);
+    pointed = event.target;
+  });
   document.body.addEventListener("focusin", light);
   document.body.addEventListener("click", (event) => { light(event); follow(event); });
   for (const control of [scene, score]) control.addEventListener("input", filter);
