@@ -44,11 +44,17 @@ def parse(
     if taken := [name for name in frame.columns if name.lower() in RESULTS.names]:
         raise InputError(f"the result would overwrite the column {taken[0]!r}; rename or drop it")
 
+    # Columns go by position, because a name may hold a dot or occur twice.
+    names = {name: str(i) for i, name in enumerate(frame.columns)}
+    inputs = {"text": names[column]} | {n: names[n] for n in ("main_event",) if n in names}
+    numbered = frame.toDF(*map(str, range(len(frame.columns))))
+
     def run(batches: Iterator[Any]) -> Iterator[Any]:
         parser = _parser(str(model), main_event, threads)
-        return (_with_results(parser, batch, column) for batch in batches)
+        return (_with_results(parser, batch, inputs) for batch in batches)
 
-    return frame.mapInArrow(run, StructType([*frame.schema, *from_arrow_schema(RESULTS)]))
+    schema = StructType([*numbered.schema, *from_arrow_schema(RESULTS)])
+    return numbered.mapInArrow(run, schema).toDF(*frame.columns, *RESULTS.names)
 
 
 @cache
@@ -59,19 +65,18 @@ def _parser(model: str, main_event: str | None, threads: int) -> Parser:
     return Parser(nlp, main_event)
 
 
-def _with_results(parser: Parser, batch: Any, column: str) -> Any:
+def _with_results(parser: Parser, batch: Any, inputs: dict[str, str]) -> Any:
     import pyarrow as pa
 
     from .io.arrow import RESULTS
 
-    names = {column} | ({"main_event"} & set(batch.schema.names))
-    rows = batch.select(list(names)).to_pylist()
+    rows = batch.select(list(inputs.values())).rename_columns(list(inputs)).to_pylist()
     parts = []
     for some in minibatch(rows, parser.nlp.batch_size):
-        items = [Item(column, row[column], row) for row in some if row[column] is not None]
+        items = [Item("", row["text"], row) for row in some if row["text"] is not None]
         with parser.docs(items) as docs:
             found = map(to_record, docs)
-            records = [{} if row[column] is None else next(found) for row in some]
+            records = [{} if row["text"] is None else next(found) for row in some]
         parts.append(pa.Table.from_pylist(records, RESULTS))
     results = pa.concat_tables(parts or [RESULTS.empty_table()])
     for field, values in zip(RESULTS, results.columns, strict=True):

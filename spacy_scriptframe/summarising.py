@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from . import annotations
+from .annotations import Script
 from .errors import InputError
 from .inducing import check_main_event, default_pipeline
 from .loading import EVERYDAY, inducer_of
@@ -38,13 +39,24 @@ def typical_script(
     docs = iter(docs)
     head = list(islice(docs, 1))
     docs = chain(head, docs)
+    if head and isinstance(head[0], Doc) and _has_passages(head[0]):
+        return summarise(main_event, _passages(main_event, docs), min_share)
     if nlp and inducer_of(nlp).finds_passages:
         if main_event not in (outcomes := inducer_of(nlp).labels):
             raise InputError(f"{main_event!r} is none of the outcomes {', '.join(outcomes)}")
-        return summarise(main_event, _passages(main_event, nlp.pipe(docs)), min_share)
-    if not nlp and head and isinstance(head[0], Doc) and annotations.has_frames(head[0]):
-        return summarise(main_event, _passages(main_event, docs), min_share)
+        copies = (doc if isinstance(doc, str) else doc.copy() for doc in docs)
+        return summarise(main_event, _passages(main_event, nlp.pipe(copies)), min_share)
     return summarise(main_event, _grouped(main_event, docs, nlp), min_share)
+
+
+def _has_passages(doc: Doc) -> bool:
+    return annotations.has_frames(doc) and annotations.get_main_event(doc) is None
+
+
+def _scripts(doc: Any) -> tuple[Script, ...]:
+    if not (isinstance(doc, Doc) and annotations.SCRIPTS in doc.spans):
+        raise InputError("a Doc has no passages: parse them all, with the script_inducer")
+    return annotations.get_scripts(doc)
 
 
 def _passages(main_event: str, docs: Iterable[Any]) -> Iterator[Telling]:
@@ -56,7 +68,7 @@ def _passages(main_event: str, docs: Iterable[Any]) -> Iterator[Telling]:
             if step.happened and step.frames
         )
         for doc in docs
-        for script in annotations.get_scripts(doc)
+        for script in _scripts(doc)
         if script.main_event == main_event
     )
     names = Counter(name for steps in found.elements() for step in steps for name, _ in step)

@@ -47,7 +47,7 @@ def read(name, content, **options):
         ("a.csv", f"Ticker, round 3\n\n{CLEAN}"),
         ("a.csv", f'id, text\n1, "{TEXT}"\n2, Corner'),
         ("a.csv", CLEAN.replace("\n", ",,\n")),
-        ("a.csv", CLEAN.replace("2,", "id,text\n2,")),
+        ("a.csv", CLEAN.replace("2,Corner", "text,id\nCorner,2")),
         ("a.tsv", f"id\tTEXT\n1\t{TEXT}\n2\tCorner"),
         ("a.csv.gz", gzip.compress(CLEAN.encode())),
         ("a.JSONL.GZ", gzip.compress("\n".join(map(json.dumps, ROWS)).encode())),
@@ -67,9 +67,18 @@ def test_typed_quotes_and_commas_are_text():
     assert read("a.csv", f"text\n{TEXT}\n{said}\n") == [{"text": TEXT}, {"text": said}]
     rows = read("a.tsv", f'id\ttext\n1\t"Oh no\n2\tCorner\n3\t{said}\n')
     assert [row["text"] for row in rows] == ['"Oh no', "Corner", said]
+    rows = read("a.tsv", 'id\ttext\n1\t"We won.\n2\tIt was hard."\n')
+    assert [row["text"] for row in rows] == ['"We won.', 'It was hard."']
 
 
-CELLS = st.text(st.sampled_from('ab ,;"\n\t|é'), max_size=6).map(lambda cell: f"x{cell}")
+def test_hidden_folders_are_not_read():
+    for name in ("in/a.txt", "in/.ipynb_checkpoints/a-checkpoint.txt"):
+        Path(name).parent.mkdir()
+        Path(name).write_text("Corner")
+    assert [item.place for item in Source([Path("in")])] == ["in/a.txt"]
+
+
+CELLS = st.text(st.sampled_from('ab ,;"\n|é'), max_size=6).map(lambda cell: f"x{cell}")
 
 
 @given(st.lists(st.tuples(CELLS, CELLS), max_size=4), st.sampled_from(",;\t"))
@@ -91,6 +100,8 @@ def test_what_a_csv_writer_wrote_is_read_back(tmp_path_factory, rows, delimiter)
             ["a.csv:2: not UTF-8; name the file's encoding with --encoding", ROWS[1]],
         ),
         ("a.csv", CLEAN.encode("utf-16"), ["a.csv:1: holds NUL bytes, so not UTF-8"]),
+        ("a.csv", f"id,text,\n1,{TEXT}\n2,Corner", ["a.csv:2: the row has 3 cells", ROWS[1]]),
+        ("a.csv", "id,text\n1,a\0\n2,Corner", ["a.csv:2: holds NUL bytes", ROWS[1]]),
         ("a.csv", "id,body\n1,Corner", ["a.csv: no column 'text'"]),
         ("a.csv", "text,id,id\nCorner,1,2", ["a.csv:1: two columns are named 'id'"]),
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:20], ["a.csv.gz: damaged or cut short"]),
@@ -138,6 +149,20 @@ def test_fields_that_first_come_late_are_columns_too(scriptframe):
         assert scriptframe("parse", "a.jsonl", "-o", name).error is None
     assert pq.read_table("out.parquet").to_pylist()[-1].items() >= rows[-1].items()
     assert pd.read_csv("out.csv").iloc[-1][["doc", "n", "late"]].tolist() == [300, 1.5, "[1]"]
+
+
+def test_fields_of_mixed_types_lose_nothing(scriptframe):
+    pq.write_table(pa.table({"xg": [0.7], "text": [""]}), "a.parquet")
+    pq.write_table(pa.table({"xg": [1], "text": [""]}), "b.parquet")
+    Path("c.jsonl").write_text(
+        '{"text": "", "at": 45, "e": {}}\n{"text": "", "at": "45+2", "xg": NaN}'
+    )
+    assert (
+        scriptframe("parse", "a.parquet", "b.parquet", "c.jsonl", "-o", "out.parquet").error is None
+    )
+    found = pq.read_table("out.parquet").to_pydict()
+    assert (found["xg"][:2], found["at"][2:], found["e"][2]) == ([0.7, 1], ["45", "45+2"], "{}")
+    assert scriptframe("parse", "c.jsonl", "--format", "jsonl").records[1]["xg"] is None
 
 
 def test_a_docbin_keeps_its_own_annotations(scriptframe):

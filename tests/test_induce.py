@@ -77,7 +77,7 @@ def test_steps_that_may_come_either_way_have_no_edge():
     assert (0, 1) not in induce("eat some pie", steps, keep_all=True).edges
 
 
-@pytest.mark.parametrize("mark", ["- {}", "{}.", "  3) {}", "• {} 🛁"])
+@pytest.mark.parametrize("mark", ["- {}", "{}.", "  3) {}", "• {} 🛁", "✔️{}"])
 def test_list_marks_change_nothing(mark):
     marked = induce("Take a bath!", [mark.format(step) for step in BATH])
     plain = induce("take a bath", BATH)

@@ -128,6 +128,9 @@ def test_both_components_run_in_another_pipeline_and_docs_join(nlp):
         ("12' Corner\n@ scores", None),
         ("2-1 @ scores from 20 yards, 5 minutes later", None),
         ("2:1 durch @", None),
+        ("1 - 0 @ scores", None),
+        ("2. Halbzeit: @ trifft", None),
+        ("12: Corner\r67: @ scores", (67, None)),
         ("1. FC Marbeck: @ trifft", None),
     ],
 )

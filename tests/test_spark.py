@@ -53,6 +53,7 @@ def test_results_equal_those_of_pipe_and_are_typed(nlp, frame):
     assert_as_pipe(nlp, parsed)
     roles = parsed.selectExpr("inline(frames)").selectExpr("inline(roles)")
     assert dict(roles.dtypes)["start"] == "int"
+    assert spark.parse(frame.toDF("match.id", "text")).columns[0] == "match.id"
 
 
 def test_a_worker_loads_the_pipeline_once(frame):

@@ -1,12 +1,13 @@
 """The options that several commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from ..errors import InputError
-from ..io.lines import STDIN, suffix_of
+from ..io.lines import STDIN, stdin_status, suffix_of
 from ..io.reading import InputFormat
 
 FORMAT_OF_SUFFIX = {
@@ -57,5 +58,6 @@ def check_output(output: Path | None, overwrite: bool, inputs: list[Path]) -> No
             raise InputError(
                 f"{output}: exists; name another file, or replace one with --overwrite"
             )
-        if any(output.samefile(path) for path in inputs if path != STDIN):
+        statuses = (stdin_status() if path == STDIN else path.stat() for path in inputs)
+        if any(status and os.path.samestat(status, output.stat()) for status in statuses):
             raise InputError(f"{output}: is also an input; write the results somewhere else")

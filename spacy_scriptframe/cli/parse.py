@@ -90,8 +90,8 @@ def _run(
 ) -> None:
     nlp = job.parser.nlp
     source.limit = nlp.max_length
-    # Torch already takes every core.
-    processes = processes or (default_threads() if is_exported(nlp) else 1)
+    # Torch already takes every core, and workers would hold back the lines of a live ticker.
+    processes = processes or (default_threads() if is_exported(nlp) and not source.is_live else 1)
     settings += (nlp.meta["name"], nlp.meta["version"], nlp.config.to_str())
     with open_output(path, job.output_format, resume, overwrite) as output:
         try:

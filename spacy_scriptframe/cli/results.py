@@ -79,6 +79,7 @@ def evaluate_scripts(
     nlp = load_on(gpu_id, model)
     metrics = _on_paper(nlp, corpus, split)
     if beyond:
+        metrics["unseen"] = everyday.score_unseen(nlp, corpus, split)
         metrics["edges"] = everyday.score_edges(nlp, corpus / f"proscript_{split}.jsonl")
         metrics["groups"] = groups.score_groups(nlp, corpus)
     _save(metrics, output)

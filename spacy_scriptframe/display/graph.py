@@ -51,7 +51,9 @@ def graph(labels: list[str], rows: list[list[int]], arrows: list[tuple[int, int,
             boxes[node] = x, top, top + height
             nodes.append(_node(boxes[node], lines))
         top += height + ROW_GAP
-    drawn = [_arrow(boxes[i], boxes[j], row_of[j] - row_of[i], note, width / 2) for i, j, note in arrows]
+    drawn = [
+        _arrow(boxes[i], boxes[j], row_of[j] - row_of[i], note, width / 2) for i, j, note in arrows
+    ]
     described = "; ".join(f"{labels[i]}, then {labels[j]} {note}".strip() for i, j, note in arrows)
     return (
         f'<div class="graph" tabindex="0" role="img" aria-label="{escape(described or labels[0])}">'

@@ -30,9 +30,21 @@ def score_split(
     nlp: Language, corpus: Path, split: str, events: int | None = None
 ) -> dict[str, list[float]]:
     """Give each measure's mean over the split's events, with its interval."""
-    pool = [item.text for item in read_items(corpus / f"{split}_pool.txt", lines=True)]
+    pool = _pool(corpus, split)
     golds = tqdm(list(read_labelled(corpus / f"{split}.jsonl"))[:events], disable=None, leave=False)
     return _means(score_event(nlp, gold, pool) for gold in golds)
+
+
+def score_unseen(nlp: Language, corpus: Path, split: str) -> dict[str, list[float]]:
+    """The same without the events whose very script is also that of a training event."""
+    seen = {record["text"] for record in read_labelled(corpus / "paper.jsonl")}
+    golds = (gold for gold in read_labelled(corpus / f"{split}.jsonl") if gold["text"] not in seen)
+    pool = _pool(corpus, split)
+    return _means(score_event(nlp, gold, pool) for gold in golds)
+
+
+def _pool(corpus: Path, split: str) -> list[str]:
+    return [item.text for item in read_items(corpus / f"{split}_pool.txt", lines=True)]
 
 
 def score_event(nlp: Language, gold: Record, pool: list[str]) -> Measures:

@@ -74,9 +74,10 @@ def _chance(metrics: Metrics, key: str) -> str:
 
 def _everyday(metrics: Metrics) -> Rows:
     own = metrics.get("en_scripts", {})
-    yield ["On the 60 events", "Chance", "The paper's best", "`en_scripts`", "Target"]
+    yield ["On the 60 events", "Chance", "The paper's best", "`en_scripts`", "On 59", "Target"]
     for key, name, paper, target in EVERYDAY:
-        yield [name, _chance(own, key), paper, _score(own, f"scores {key}"), target]
+        ours = _score(own, f"scores {key}"), cell(own, f"unseen {key}", percent=True)
+        yield [name, _chance(own, key), paper, *ours, target]
 
 
 def _beyond(metrics: Metrics) -> Rows:

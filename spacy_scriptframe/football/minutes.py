@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 NUMBER = r"(?<![\w:.,+/–-])(?P<minute>1[0-3]\d|\d\d?)(?:['’′´.]? ?\+ ?(?P<added>\d\d?))?"
 TICK = r"['’′´](?!\w)"
-WORD = r"(?:min(?:ut[aeoy]?)?|minuut|spielminute|мин\w*|dakika\w*)\b"
+WORD = r"(?:min(?:ut[aeoy]?)?|minuut|spielminute|мин(?:ут\w*)?|dakika\w*)\b"
+ORDINAL_OF = "(?-i:[A-Z]{2,3})|halbzeit|hälfte|spieltag|runde|liga|bundesliga"
 # At the start of a line, a mark holds for the whole entry. "1. FC" is none.
 HEADINGS = re.compile(
     rf"(?im)^[^\w\n]*(?:{WORD}\.? ?)?{NUMBER}"
-    rf"(?:{TICK}|\.? ?(?:{WORD}|mins\b)|:(?!\d)|\.(?!\d| (?-i:[A-Z][A-Z][A-Z]?) )"
-    r"|(?= ?[]|)\t]| *\r?$| [-–])|(?(added)|(?!)))"
+    rf"(?:{TICK}|\.? ?(?:{WORD}|mins\b)|:(?!\d)|\.(?!\d| (?:{ORDINAL_OF})\b)"
+    r"|(?= ?[]|)\t]| *\r?$| [-–](?! ?\d))|(?(added)|(?!)))"
 )
 MENTIONS = [
     re.compile(pattern, re.IGNORECASE)
@@ -44,6 +45,7 @@ class Minutes:
     """The minutes that a text gives."""
 
     def __init__(self, text: str) -> None:
+        text = re.sub(r"\r(?!\n)", "\n", text)
         self._mentions = sorted(
             (found.start("minute"), _minute(found))
             for pattern in MENTIONS

@@ -69,7 +69,7 @@ class Journal:
             draft.unlink(missing_ok=True)
 
     def forget(self) -> None:
-        """Let go of the work. Without a state it counts for nothing, whatever happens next."""
+        """Let go of the work."""
         self._state_path.unlink(missing_ok=True)
         self.state = State()
 

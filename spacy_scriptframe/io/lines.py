@@ -3,6 +3,8 @@
 import codecs
 import gzip
 import io
+import os
+import stat
 import sys
 import zlib
 from collections.abc import Iterator
@@ -23,6 +25,15 @@ def name_of(path: Path) -> str:
 def suffix_of(path: Path) -> str:
     """The suffix that says what a file holds: that of `a.CSV.gz` is `.csv`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def stdin_status() -> os.stat_result | None:
+    """That of the file that standard input is redirected from, if it is."""
+    try:
+        status = os.fstat(sys.stdin.fileno())
+    except (OSError, ValueError):
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
 
 
 def is_gzipped(path: Path) -> bool:
@@ -54,10 +65,11 @@ def read_lines(file: IO[bytes], name: str, encoding: str = "utf-8") -> Iterator[
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE:
                 raise InputError(
-                    f"{name}:{number}: the line is past the limit of {MAX_LINE:,} characters"
+                    f"{name}:{number}: the line is past the limit of {MAX_LINE:,} characters; "
+                    "the rest of the file is not read"
                 )
             # UTF-16 decodes as UTF-8 or as a code page, but is then full of these.
-            if "\0" in line:
+            if number == 1 and "\0" in line:
                 raise InputError(
                     f"{name}:{number}: holds NUL bytes, so {_advice(encoding, 'utf-16')}"
                 )
@@ -71,6 +83,8 @@ def read_lines(file: IO[bytes], name: str, encoding: str = "utf-8") -> Iterator[
 
 
 def check_decoded(text: str, place: str, encoding: str) -> None:
+    if "\0" in text:
+        raise InputError(f"{place}: holds NUL bytes, which are not text")
     try:
         text.encode()
     except UnicodeEncodeError as error:

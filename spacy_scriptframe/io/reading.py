@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -21,6 +22,7 @@ from .lines import (
     name_of,
     opened,
     read_lines,
+    stdin_status,
     suffix_of,
     unzipped,
 )
@@ -80,6 +82,11 @@ class Source:
         check_encoding(self.encoding)
         self.files = [file for path in self.paths for file in files_under(path)]
         self._formats = [self.input_format or _format_of(file) for file in self.files]
+
+    @property
+    def is_live(self) -> bool:
+        """Say whether it reads a pipe or a terminal, which may keep it waiting."""
+        return STDIN in self.files and not stdin_status()
 
     @property
     def size(self) -> int | None:
@@ -181,11 +188,19 @@ def files_under(path: Path) -> list[Path]:
         raise InputError(f"{path}: no such file or folder")
     if path == STDIN or not path.is_dir():
         return [path]
-    # Not hidden files, such as the ._NAME that macOS leaves beside each real one.
-    files = sorted(p for p in path.rglob("[!.]*") if p.is_file() and suffix_of(p) in SUFFIXES)
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: {error.strerror}")
+
+    files = []
+    for folder, folders, names in os.walk(path, onerror=refuse):
+        # Nothing hidden, such as .ipynb_checkpoints or the ._NAME that macOS puts beside a file.
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found = (Path(folder, name) for name in names if not name.startswith("."))
+        files += [file for file in found if suffix_of(file) in SUFFIXES]
     if not files:
         raise InputError(f"{path}: holds no {', '.join(SUFFIXES)} file")
-    return files
+    return sorted(files)
 
 
 def strictly(found: Iterable[Any]) -> Iterator[Any]:

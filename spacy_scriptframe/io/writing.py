@@ -1,5 +1,6 @@
 """Write files so that one that exists is complete."""
 
+import base64
 import json
 import re
 import secrets
@@ -37,7 +38,13 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def to_json(record: Any) -> str:
     """Write a value that JSON has no type for, such as a date from Parquet, as its text."""
-    line = json.dumps(record, ensure_ascii=False, default=str)
+    try:
+        line = json.dumps(record, ensure_ascii=False, allow_nan=False, default=_as_text)
+    except ValueError:
+        # JSON has no NaN or infinity.
+        return to_json(
+            json.loads(json.dumps(record, default=_as_text), parse_constant=lambda _: None)
+        )
     return UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
 
 
@@ -49,6 +56,10 @@ def write_jsonl(path: Path, records: Iterable[Record]) -> None:
 def write_docbin(path: Path, nlp: Language, records: Iterable[Record]) -> None:
     with replacing(path) as draft:
         DocBin(attrs=["ORTH"], docs=(to_doc(nlp, record) for record in records)).to_disk(draft)
+
+
+def _as_text(value: object) -> str:
+    return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
 
 
 def _remove(path: Path) -> None:

@@ -61,14 +61,14 @@ def full_record(item: Item, doc: Doc) -> Record:
     return fields | to_record(doc)
 
 
-def write_csv(columns: tuple[str, ...], chunks: Chunks, file: Any) -> None:
-    """Each line of a chunk is a document's fields and its rows. All fields become columns."""
+def write_csv(counter: str, columns: tuple[str, ...], chunks: Chunks, file: Any) -> None:
+    """Each line of a chunk is some fields and their rows, which `counter` numbers."""
 
     def documents() -> Iterator[Any]:
         return (json.loads(line) for chunk in chunks() for line in chunk.splitlines())
 
     names = list(dict.fromkeys(name for fields, _ in documents() for name in fields))
-    file.write(_csv_lines([["doc", *names, *columns]]))
+    file.write(_csv_lines([[counter, *names, *columns]]))
     for number, (fields, rows) in enumerate(documents()):
         file.write(_csv_lines([number, *map(fields.get, names), *row] for row in rows))
 
@@ -131,7 +131,7 @@ def _write_docbin(chunks: Chunks, file: Any) -> None:
 def _parquet(parsed: Parsed) -> bytes:
     from ..io.arrow import to_arrow
 
-    return to_arrow([full_record(*pair) for pair in parsed], (item.schema for item, _ in parsed))
+    return to_arrow((full_record(item, doc), item.schema) for item, doc in parsed)
 
 
 def _write_parquet(chunks: Chunks, file: Any) -> None:
@@ -146,7 +146,7 @@ def parse_format(name: str) -> Format:
     return {
         "table": Format(_table),
         "jsonl": Format(_jsonl),
-        "csv": Format(_csv, partial(write_csv, COLUMNS)),
+        "csv": Format(_csv, partial(write_csv, "doc", COLUMNS)),
         "docbin": Format(_docbin, _write_docbin, binary=True),
         "parquet": Format(_parquet, _write_parquet, binary=True),
     }[name]

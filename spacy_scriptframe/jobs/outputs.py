@@ -73,9 +73,9 @@ class FileOutput:
     def finish(self) -> None:
         journal, own = self.journal, self.format
         if not (own.assemble or own.head or is_gzipped(self.path)):
-            journal.forget()
             journal.file.close()
             journal.path.replace(self.path)
+            journal.forget()
             return
         # A fixed name, so that what a killed run left of it is used again and not left behind.
         draft = journal.path.with_name(f"{journal.path.name}.whole")

@@ -14,7 +14,6 @@ from tqdm import tqdm
 from ..display.table import printable
 from ..errors import InputError
 from ..io.journal import State
-from ..io.lines import STDIN
 from ..io.reading import Item, Source
 from .outputs import FileOutput, StreamOutput
 from .workers import Batch, Job, results
@@ -65,21 +64,20 @@ def run(
             "the input or the settings are not those of the unfinished run; "
             "start again with --overwrite in place of --resume"
         )
-    live = STDIN in source.files and isinstance(output, StreamOutput)
     ends: deque[tuple[int, str, int]] = deque()
 
     def noted(batch: Batch) -> Batch:
         ends.append((position.records, position.digest, source.bytes_read))
         return batch
 
-    batches = map(noted, _batches(items, STDIN in source.files))
+    batches = map(noted, _batches(items, source.is_live))
     faults, records = state.faults, state.records
     # The bar would run through results that go to the same terminal.
     hidden = isinstance(output, StreamOutput) and sys.stdout.isatty()
     sized = {"total": source.size, "unit": "B", "initial": source.bytes_read}
     with (
         tqdm(disable=hidden or None, unit_scale=True, **(sized if source.size else {})) as bar,
-        closing(results(job, batches, 1 if live else processes)) as finished,
+        closing(results(job, batches, processes)) as finished,
     ):
         for done in finished:
             records, digest, bytes_read = ends.popleft()

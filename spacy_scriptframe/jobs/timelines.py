@@ -23,7 +23,7 @@ WIDTHS = (6, 16, 0)
 
 def timeline_format(name: str, minute_field: str) -> Format:
     chunk = partial({"table": _table, "jsonl": _jsonl, "csv": _csv}[name], minute_field)
-    return Format(chunk, partial(write_csv, KEYS) if name == "csv" else None)
+    return Format(chunk, partial(write_csv, "passage", KEYS) if name == "csv" else None)
 
 
 def joined(
@@ -57,13 +57,14 @@ def _passages(item: Item, doc: Doc, minute_field: str) -> Iterator[tuple[Record,
     entries = item.entries or (item,)
     starts = [0, *accumulate(len(entry.text) + len(BETWEEN_ENTRIES) for entry in entries)]
     for passage in timeline(doc):
-        fields = other_fields(entries[bisect_right(starts, passage["start"]) - 1])
+        first = min(step["start"] for step in passage["steps"])
+        fields = other_fields(entries[bisect_right(starts, first) - 1])
         name = next((key for key in fields if key.casefold() == minute_field.casefold()), "")
         if minute := read_minute(fields.get(name)):
             passage.update(minute._asdict())
         if name == "minute" and (minute or fields[name] in ("", None)):
             del fields[name]
-        yield beside(fields, ("doc", *KEYS)), passage
+        yield beside(fields, ("passage", *KEYS)), passage
 
 
 def _cells(passage: Record) -> Record:

@@ -47,7 +47,10 @@ class Job(NamedTuple):
 
     def _chunk(self, items: list[Item]) -> bytes:
         with self.parser.docs(items) as docs:
-            return self.output_format.chunk(list(zip(items, docs, strict=True)))
+            try:
+                return self.output_format.chunk(list(zip(items, docs, strict=True)))
+            except UnicodeEncodeError as error:
+                raise InputError("a field holds half of a surrogate pair") from error
 
 
 def results(job: Job, batches: Iterable[Batch], processes: int) -> Iterator[Done]:

@@ -19,7 +19,7 @@ def group_steps(model: Any, main_event: str, tellings: Sequence[Sequence[str]]) 
     """Give each step of each telling the number of its group."""
     if "network" not in model.attrs:
         raise InputError("grouping steps needs a pipeline with a step network, such as en_scripts")
-    read = [[readable(text).lower() for text in telling] for telling in tellings]
+    read = [[readable(text) for text in telling] for telling in tellings]
     texts = sorted({text for telling in read for text in telling})
     if len(texts) > MAX_WORDINGS:
         raise InputError(f"{len(texts):,} wordings are past the limit of {MAX_WORDINGS:,}")

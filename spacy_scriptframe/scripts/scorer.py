@@ -44,5 +44,5 @@ def _positions(doc: Doc) -> dict[int, tuple[int, int]]:
         span.end_char: (number, position)
         for number, script in enumerate(annotations.get_scripts(doc))
         for position, step in enumerate(script.steps)
-        for span in [frame.target[-1] for frame in step.frames] or [step.span]
+        for span in (step.span, *(frame.target[0] for frame in step.frames), *step.repeats)
     }

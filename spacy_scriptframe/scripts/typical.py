@@ -56,7 +56,7 @@ def summarise(main_event: str, tellings: Iterable[Telling], min_share: float) ->
         counts.update({name for name, _ in telling})
         for name, text in telling:
             wordings[name][text] += 1
-    names = [name for name in by_count(counts) if counts[name] >= min_share * shapes.total()]
+    names = [name for name in by_count(counts) if counts[name] / shapes.total() >= min_share]
     if len(names) > MAX_STEPS:
         raise InputError(f"{len(names):,} steps are past the limit of {MAX_STEPS}; ask for fewer")
     index = {name: i for i, name in enumerate(names)}

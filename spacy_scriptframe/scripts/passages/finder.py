@@ -11,6 +11,7 @@ from thinc.api import Model
 
 from ... import annotations
 from ...annotations import Frame, Script
+from ...errors import InputError
 from ...records import to_record
 from ..events import Event, to_script
 from ..task import Thresholds
@@ -29,7 +30,10 @@ def initialize(
     model: Model, tagger: "FrameTagger", examples: Iterable[Example], labels: dict[str, Any] | None
 ) -> dict[str, list[str]]:
     """Build the network, and give its labels."""
-    labels = labels or labels_from(to_record(example.reference) for example in examples)
+    if any("listener" in node.name for node in tagger.model.walk()):
+        raise InputError("a passage network needs a tagger with its own tok2vec, not a listener")
+    labelled = (eg.reference for eg in examples if annotations.SCRIPTS in eg.reference.spans)
+    labels = labels or labels_from(map(to_record, labelled))
     roles = sorted({role for own in tagger.ontology.roles for role in own})
     state = {**labels, "frames": list(tagger.labels), "roles": roles}
     [reading] = tagger.read([Doc(tagger.vocab, ["a"])])

@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span
 from ... import annotations
 from ...annotations import Frame, Step
 from ...errors import InputError
-from ...records import Record
+from ...records import Record, share_target
 from .plays import Labels
 
 UNKNOWN = -1
@@ -34,11 +34,14 @@ def labels_from(records: Iterable[Record]) -> dict[str, list[str]]:
     mentions, steps, outcomes = Counter[str](), Counter[str](), set()
     for record in records:
         if "scripts" in record and not record.get("partial"):
-            names = [frame["name"] for frame in record.get("frames", ())]
-            mentions.update(names)
-            for script in record["scripts"]:
-                outcomes.add(script["main_event"])
-                steps.update(names[i] for s in script["steps"] for i in s.get("frames", ()))
+            outcomes.update(script["main_event"] for script in record["scripts"])
+            told = [step for script in record["scripts"] for step in script["steps"]]
+            numbers = {i for step in told for i in step.get("frames", ())}
+            unnumbered = [step for step in told if not step.get("frames")]
+            spans = {"target": [p for s in unnumbered for p in (s, *s.get("repeats", ()))]}
+            for i, frame in enumerate(record.get("frames", ())):
+                mentions[frame["name"]] += 1
+                steps[frame["name"]] += i in numbers or share_target(frame, spans)
     if not outcomes:
         raise InputError("The training data holds no scripts: set doc._.scripts on its Docs.")
     often = (name for name, count in mentions.items() if count >= THING_MENTIONS)

@@ -105,7 +105,10 @@ class PassageHeads(nn.Module):
         near = places[:, 2, :, None] + torch.arange(-1, 2, device=x.device)
         inside = (near[..., None] == sentences[:, None, None]).float()
         if sizes is not None:
-            inside = inside * (torch.arange(x.shape[1], device=x.device) < sizes[0, :, None])[:, None, None]
+            inside = (
+                inside
+                * (torch.arange(x.shape[1], device=x.device) < sizes[0, :, None])[:, None, None]
+            )
         weights = (self.heeded(events) / (inside.sum(-1) + 2))[:, :, None] @ inside
         logits = self.pair(pairs)
         verdicts = self.verdict(events) + self.around(weights[:, :, 0] @ states)

@@ -21,6 +21,7 @@ MAX_STEPS = 500
 # The weights of neighbours and of the start in an order's score, beside that of all pairs.
 # They were chosen on the dev events.
 FOLLOWS, STARTS = 6.0, 3.0
+EMOJI = re.compile(r"\S\ufe0f\u20e3?")
 LIST_MARK = re.compile(r"^(?:(?:(?i:step )?\(?\d{1,3}[.):]|[-*•+]|\[[ xX]?\]) )+")
 
 
@@ -34,9 +35,9 @@ class Network(Protocol):
 
 @lru_cache(maxsize=50_000)
 def readable(text: str) -> str:
-    """What the network reads of an event: not its typography, list mark or final stop."""
-    words = " ".join(filter(None, map(plain, text.split())))
-    return LIST_MARK.sub("", words).rstrip(" .,;!")
+    """What the network reads of an event: not its case, typography, list mark or final stop."""
+    words = " ".join(filter(None, map(plain, EMOJI.sub(" ", text).split())))
+    return LIST_MARK.sub("", words).rstrip(" .,;!").lower()
 
 
 def answer(network: Network, question: Question, thresholds: Thresholds) -> Plan:

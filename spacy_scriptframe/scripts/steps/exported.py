@@ -29,7 +29,8 @@ class OnnxNetwork:
         if new := [text for text in dict.fromkeys(texts) if text not in known]:
             if len(known) + len(new) > max(CACHED, 2 * len(texts)):
                 # A new dict, because another thread may be reading the old one.
-                known = graphs.cache = {text: known[text] for text in texts if text in known}
+                kept = [*list(known)[-CACHED // 2 :], *texts]
+                known = graphs.cache = {text: known[text] for text in kept if text in known}
             by_length = defaultdict(list)
             for text in new:
                 ids = whole_pieces(graphs.tokenizer, text)

@@ -127,7 +127,7 @@ class Learner:
         vectors = _encode(model, mains + texts, is_train=True)
         pool = Pool(
             vectors[len(mains) :],
-            np.array([hash(text.lower()) for text in texts]),
+            np.array([hash(text) for text in texts]),
             np.array([hash(plan.main_event) for _, plan in lessons])[owners],
             np.array([random.random() for _ in lessons])[owners],
         )
