@@ -52,7 +52,7 @@ def time_scripts(probes: Language) -> list[list[str]]:
     large = list(dict.fromkeys(step for s in scripts for step in steps_of(s)))[:LARGE_POOL]
 
     def fresh(candidates: list[str], main_event: str) -> None:
-        inducer_of(nlp).model.graphs.cache.clear()
+        inducer_of(nlp).model.attrs["graphs"].cache.clear()
         induce(main_event, candidates, nlp=nlp)
 
     def by_probes(mixed_precision: bool, main_event: str) -> None:

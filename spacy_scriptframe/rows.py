@@ -64,8 +64,8 @@ def rows_of(record: Record) -> Iterator[Record]:
     for i, frame in enumerate(record["frames"]):
         target = frame["target"]
         words = " … ".join(part["text"] for part in target)
-        own = (i, frame["name"], frame["scene"], frame["score"], words)
-        own += (target[0]["start"], target[-1]["end"])
+        extent = (target[0]["start"], target[-1]["end"])
+        own = (i, frame["name"], frame["scene"], frame["score"], words, *extent)
         keys = ("name", "type", "text", "start", "end", "score")
         roles: list[Any] = [tuple(map(role.get, keys)) for role in frame["roles"]]
         for role in roles or [()]:

@@ -168,6 +168,14 @@ def test_the_timeline_of_entries_counts_a_retold_goal_once(scriptframe, tmp_path
     assert rows == [("1", "12", "Goal"), ("2", "7", "Sanction")]
 
 
+def test_a_recalled_goal_stands_once_and_a_second_one_stands_too(nlp):
+    recall = "The hosts head into the break with the lead, courtesy of an early goal from Okonjo."
+    doc = nlp("\n\n".join([GOAL, *[CARD] * 6, recall, CARD, "GOAL! Okonjo scores again!"]))
+    first, second = (passage for passage in timeline(doc) if passage["outcome"] == "Goal")
+    assert [part["text"] for part in first["retold"]] == [recall]
+    assert "again" in second["text"]
+
+
 def test_how_goals_come_about(nlp, scriptframe):
     texts = [
         GOAL,

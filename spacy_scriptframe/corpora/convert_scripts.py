@@ -60,7 +60,7 @@ def _paper_sets(downloads: Path, split_file: Path) -> dict[str, list[Record]]:
     """Each event's longest script, by its split, and every distinct one of the training events."""
     if (folder := next(downloads.glob(PAPER), None)) is None:
         raise InputError(f"{downloads}: holds no {PAPER}; fetch assets/scripts.sha256 first")
-    sets = defaultdict(list)
+    sets: dict[str, list[Record]] = defaultdict(list)
     for row in csv.DictReader(split_file.read_text(encoding="utf-8").splitlines(), delimiter="\t"):
         sets[row["split"]] += read_tellings(folder / "all_data2" / row["file"])
         if row["split"] == "train":
@@ -71,7 +71,8 @@ def _paper_sets(downloads: Path, split_file: Path) -> dict[str, list[Record]]:
 
 def _grouping_sets(downloads: Path) -> dict[str, list[Record]]:
     """For each scenario, tellings whose steps people have grouped."""
-    descript, inscript = defaultdict(list), defaultdict(list)
+    descript: dict[tuple[str, str], list] = defaultdict(list)
+    inscript: dict[tuple[str, str], list] = defaultdict(list)
     for path in sorted(downloads.glob(f"{DESCRIPT}/gold_paraphrase_sets/*/*.xml")):
         # The two halves were grouped separately, so their sets have different names.
         descript[event_name(path.name), path.parent.name] += read_paraphrase_sets(path)

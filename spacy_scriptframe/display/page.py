@@ -109,7 +109,7 @@ def _pieces(record: Record, edges: list[int]) -> dict[int, list[str]]:
         for slot, role in enumerate(frame["roles"]):
             for i in range(position[role["start"]], position[role["end"]]):
                 roles[i].append(f"{number}.{slot}")
-    blocks, reached = defaultdict(list), set()
+    blocks, reached = defaultdict(list), set[int]()
     for i, (start, end) in enumerate(pairwise(cuts)):
         attributes = f' data-roles="{" ".join(roles[i])}"' if i in roles else ""
         if i in targets:

@@ -58,7 +58,7 @@ def b_cubed(record: Record, groups: Sequence[int]) -> float:
     """Give the F1 of B-cubed precision and recall, over the steps that people put in a set."""
     wanted = (name for telling in record["tellings"] for _, name in telling)
     pairs = [(name, group) for name, group in zip(wanted, groups, strict=True) if name]
-    both, gold, found = Counter(pairs), *map(Counter, zip(*pairs, strict=True))
+    both, gold, found = Counter(pairs), Counter(n for n, _ in pairs), Counter(g for _, g in pairs)
     precision = np.mean([both[pair] / found[pair[1]] for pair in pairs])
     recall = np.mean([both[pair] / gold[pair[0]] for pair in pairs])
     return float(2 * precision * recall / (precision + recall))

@@ -12,12 +12,13 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ..annotations import get_frames, get_scripts
+from ..football.timeline import GOALS, timeline
 from ..io.reading import read_jsonl, read_labelled
 from ..records import Record, to_doc
 from ..scripts.passages.gold import events_of_step
 
-# The outcomes that count as a goal, and the kinds of line that hold one.
-GOALS, OWN_GOAL = ("Goal", "Own_Goal"), "Own_Goal"
+OWN_GOAL = "Own_Goal"
+# The kinds of line that hold a goal.
 SCORING = ("goal", "penalty_goal", "own_goal")
 LINES_PER_TEXT = 3
 
@@ -94,16 +95,14 @@ def score_goals(nlp: Language, path: Path) -> dict[str, float]:
 def score_matches(nlp: Language, path: Path) -> dict[str, dict[str, int]]:
     """Set the goals in each reserved match's commentary against those of its final score."""
     matches = [m for _, m in read_jsonl(path) if m["reserved"] and m["goals"] is not None]
-    metrics = {}
-    for name, split in (("whole", lambda text: [text]), ("entries", lambda t: t.split("\n\n"))):
-        counts = Counter[str]()
-        for match in matches:
-            found = sum(len(goals_in(doc)) for doc in nlp.pipe(split(match["text"])))
+    counts = {"timeline": Counter[str](), "scripts": Counter[str]()}
+    for match, doc in zip(matches, nlp.pipe(match["text"] for match in matches), strict=True):
+        in_timeline = sum(passage["outcome"] in GOALS for passage in timeline(doc))
+        for name, found in (("timeline", in_timeline), ("scripts", len(goals_in(doc)))):
             wrong = abs(found - match["goals"])
-            counts.update(matches=1, same=int(not wrong), near=int(wrong <= 1))
-            counts.update(found=found, goals=match["goals"])
-        metrics[name] = dict(counts)
-    return metrics
+            counts[name].update(matches=1, same=int(not wrong), near=int(wrong <= 1))
+            counts[name].update(found=found, goals=match["goals"])
+    return {name: dict(own) for name, own in counts.items()}
 
 
 def goals_in(doc: Doc) -> list[str]:

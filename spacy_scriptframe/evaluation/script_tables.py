@@ -130,8 +130,8 @@ def _goals(metrics: Metrics) -> Rows:
 
 
 def _matches(metrics: Metrics) -> Rows:
-    yield ["Commentary read", "Matches", "Same total", "Within one", "Goals found", "In the scores"]
-    for key, name in (("whole", "As one text"), ("entries", "Entry by entry")):
+    yield ["Counted in", "Matches", "Same total", "Within one", "Goals found", "In the scores"]
+    for key, name in (("timeline", "The timeline"), ("scripts", "`doc._.scripts`")):
         own = metrics.get("passages", {}).get("matches", {}).get(key, {})
         yield [name, *(str(own.get(k, "–")) for k in ("matches", "same", "near", "found", "goals"))]
 

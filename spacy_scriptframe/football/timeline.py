@@ -17,15 +17,22 @@ AROUND_NAME = re.compile(
 )
 # The most that a passage's text takes in of its sentences, before its frames and after them.
 CONTEXT = 300
-KEYS = ("minute", "added", "outcome", "players", "steps", "start", "end", "text")
+KEYS = ("minute", "added", "outcome", "players", "steps", "start", "end", "text", "retold")
+GOALS = ("Goal", "Own_Goal")
+# In the dev matches, a goal has a step this sure where it is reported, and none where it is recalled.
+REPORTED = 0.997
 
 
 def timeline(doc: Doc) -> list[Record]:
-    """Give a parsed Doc's passages as plain data, in the order in which it tells them."""
+    """Give a parsed Doc's passages as plain data, in the order in which it tells them.
+
+    A goal that is recalled later stands once.
+    """
     text, scripts = doc.text, [script for script in get_scripts(doc) if script.steps]
     if not scripts:
         return []
     minutes, passages = Minutes(text), []
+    goal_of: dict[str, Record] = {}
     sentences = list(doc.sents) if doc.has_annotation("SENT_START") else [doc[:]]
     edges = [*(sentence.start_char for sentence in sentences), len(text)]
     for script in scripts:
@@ -48,8 +55,26 @@ def timeline(doc: Doc) -> list[Record]:
             for step in script.steps
         ]
         values = (minute, added, script.main_event, _credited(script), steps, start, end)
-        passages.append(dict(zip(KEYS, (*values, text[start:end]), strict=True)))
+        passage = dict(zip(KEYS, (*values, text[start:end], []), strict=True))
+        if script.main_event in GOALS:
+            if earlier := _recalled(passage, script, goal_of):
+                earlier["retold"].append({key: passage[key] for key in ("start", "end", "text")})
+                continue
+            names = (name.split()[-1] for own in passage["players"].values() for name in own)
+            goal_of.update((name.casefold(), passage) for name in names if name[0].isupper())
+        passages.append(passage)
     return passages
+
+
+def _recalled(passage: Record, script: Script, goal_of: dict[str, Record]) -> Record | None:
+    """Find the earlier goal that a passage only recalls, as a half-time summary does.
+
+    The inducer cannot, because it relates only events that are near each other.
+    """
+    if max(step.score for step in script.steps) >= REPORTED:
+        return None
+    named = (goal_of.get(word) for word in re.findall(r"[\w-]+", passage["text"].casefold()))
+    return next((g for g in named if g and passage["minute"] in (None, g["minute"])), None)
 
 
 def _credited(script: Script) -> dict[str, list[str]]:

@@ -70,7 +70,8 @@ def _passages(item: Item, doc: Doc, minute_field: str) -> Iterator[tuple[Record,
 def _cells(passage: Record) -> Record:
     players = (f"{role}: {', '.join(names)}" for role, names in passage["players"].items())
     steps = chain_of((step["text"], step["happened"]) for step in passage["steps"])
-    return passage | {"players": " | ".join(players), "steps": steps}
+    retold = " | ".join(part["text"] for part in passage["retold"])
+    return passage | {"players": " | ".join(players), "steps": steps, "retold": retold}
 
 
 def _table(minute_field: str, parsed: Parsed) -> bytes:

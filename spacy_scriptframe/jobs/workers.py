@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import chain, islice
@@ -53,12 +53,12 @@ class Job(NamedTuple):
                 raise InputError("a field holds half of a surrogate pair") from error
 
 
-def results(job: Job, batches: Iterable[Batch], processes: int) -> Iterator[Done]:
+def results(job: Job, batches: Iterable[Batch], processes: int) -> Generator[Done, None, None]:
     """Yield each batch's result. Only a few batches are read ahead."""
     batches = iter(batches)
     ahead = list(islice(batches, FEW_BATCHES + 1)) if processes > 1 else []
     if len(ahead) <= FEW_BATCHES:
-        yield from map(job, chain(ahead, batches))
+        yield from (job(batch) for batch in chain(ahead, batches))
         return
     # A forked worker shares the weights, as long as the collector does not write to their pages.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")

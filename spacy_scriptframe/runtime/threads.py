@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TypeVar
 
 CGROUP = Path("/sys/fs/cgroup")
-A, B = TypeVar("A"), TypeVar("B")
+A = TypeVar("A")
+B = TypeVar("B")
 
 
 def default_threads() -> int:

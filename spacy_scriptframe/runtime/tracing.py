@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize
 
 from ..frames.exported import READ, TAG
 from ..frames.network import FrameHeads
@@ -46,10 +45,12 @@ class Tagger(Whole):
 
 
 class Encoder(Whole):
-    """The piece embeddings of texts of one length (N, P, D) to their vectors (N, D)."""
+    """The piece embeddings of texts of one length (N, P, D) to their vectors (N, 2D)."""
+
+    heads: StepHeads
 
     def forward(self, pieces: Tensor) -> Tensor:
-        return normalize(self.vectors(pieces).sum(dim=1), dim=-1)
+        return self.heads.pool(self.vectors(pieces), torch.ones_like(pieces[..., 0]).bool())
 
 
 class OneWindow(Whole):
@@ -74,7 +75,9 @@ def step_graphs(heads: StepHeads, encoder: nn.Module) -> dict[str, bytes]:
     graphs = {ENCODE: quantize_by_row(encode)}
     for head in HEADS:
         graph = trace(
-            OneQuestion(heads, head), (torch.randn(width), torch.randn(5, width)), ((), (0,))
+            OneQuestion(heads, head),
+            (torch.randn(2 * width), torch.randn(5, 2 * width)),
+            ((), (0,)),
         )
         graphs[f"{head}.onnx"] = graph.SerializeToString()
     return graphs

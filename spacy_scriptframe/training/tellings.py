@@ -20,7 +20,7 @@ from ..scripts.events import LINE
 from ..scripts.sequence import closure, reduction
 from .stream import read_sources
 
-DROP_OPTIONAL, DROP_OTHER, KEEP_REPEAT = 0.4, 0.1, 0.2
+DROP_OPTIONAL, DROP_OTHER, KEEP_REPEAT = 0.4, 0.1, 0.3
 # Of this many tellings of one main event the longest is drawn, as it has the most to teach.
 DRAWS = 3
 # Main events that stand together in a file tend to be alike, and so make hard distractors.

@@ -12,6 +12,9 @@ from .plays import REACH, spans_of_windows
 LINK, SAME, BEFORE = range(3)
 STEP, UNREAL, OUTCOMES = 0, 1, 2
 
+# The mean logit at which an event joins a passage, chosen on dev data.
+LEAST_LINK = -1.5
+
 # For each event, the logits of its pairs with earlier events that are within reach.
 Pairs = list[dict[int, list[float]]]
 
@@ -40,7 +43,7 @@ def decode(
     chosen = [i for i, logits in enumerate(events) if logits[STEP] >= least]
     return [
         _plan(passage, names, events, pairs, outcomes, thresholds)
-        for passage in _groups(chosen, pairs, LINK, 0.0)
+        for passage in _groups(chosen, pairs, LINK, LEAST_LINK)
     ]
 
 
@@ -53,7 +56,11 @@ def _plan(
     thresholds: Thresholds,
 ) -> Plan:
     totals = list(map(sum, zip(*(events[i][OUTCOMES:] for i in passage), strict=True)))
-    outcome = outcomes[totals.index(max(totals))]
+    scores = dict(zip(outcomes, totals, strict=True))
+    for name in {names[i] for i in passage} & scores.keys():
+        unreal = min(events[i][UNREAL] for i in passage if names[i] == name)
+        scores[name] += len(passage) ** 0.5 * _support(unreal)
+    outcome = max(scores, key=scores.__getitem__)
     steps = []
     for mentions in _in_order(_groups(passage, pairs, SAME, _logit(thresholds.same)), pairs):
         unreal = sum(events[i][UNREAL] for i in mentions) / len(mentions)
@@ -64,6 +71,11 @@ def _plan(
     if ends and not any(steps[k].happened for k in ends):
         steps[ends[-1]] = steps[ends[-1]]._replace(happened=True)
     return Plan(outcome, steps)
+
+
+def _support(unreal: float) -> float:
+    """What a mention of an outcome's own frame adds to its logit. Chosen on dev data."""
+    return 2.5 + 2 * math.log(_probability(-unreal) + 1e-9)
 
 
 def _groups(members: list[int], pairs: Pairs, relation: int, least: float) -> list[list[int]]:

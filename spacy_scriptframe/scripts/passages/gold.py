@@ -31,7 +31,7 @@ class Gold(NamedTuple):
 
 def labels_from(records: Iterable[Record]) -> dict[str, list[str]]:
     """Find the outcomes, and the frames that are things."""
-    mentions, steps, outcomes = Counter[str](), Counter[str](), set()
+    mentions, steps, outcomes = Counter[str](), Counter[str](), set[str]()
     for record in records:
         if "scripts" in record and not record.get("partial"):
             outcomes.update(script["main_event"] for script in record["scripts"])

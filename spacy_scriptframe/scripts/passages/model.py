@@ -53,7 +53,7 @@ def _by_length(windows: Sequence[Window]) -> list[list[int]]:
 def _forward(
     model: Model, windows: list[Window], is_train: bool
 ) -> tuple[list[Verdicts], Callable]:
-    heads, verdicts = module_of(model), {}
+    heads, verdicts = module_of(model), dict[int, Verdicts]()
     with ONE_AT_A_TIME, torch.no_grad():
         for indices in _by_length(windows):
             outputs = (t.cpu().numpy() for t in _run(heads.eval(), [windows[i] for i in indices]))

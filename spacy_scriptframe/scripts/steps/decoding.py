@@ -27,7 +27,7 @@ LIST_MARK = re.compile(r"^(?:(?:(?i:step )?\(?\d{1,3}[.):]|[-*•+]|\[[ xX]?\]) 
 
 class Network(Protocol):
     def encode(self, texts: Sequence[str]) -> NDArray:
-        """Give the vectors (N, D) of texts."""
+        """Give the vectors (N, 2D) of texts, which `StepHeads` describes."""
 
     def run(self, head: str, main: NDArray, vectors: NDArray) -> list[NDArray]:
         """Run a method of `StepHeads` for one main event, with no batch axis and no mask."""
@@ -84,7 +84,9 @@ def sigmoid(logits: NDArray) -> NDArray:
 
 
 def _scores(network: Network, main: NDArray, vectors: NDArray, threshold: float) -> NDArray:
-    ranked, scores = np.argsort(-(vectors @ main), kind="stable"), np.zeros(len(vectors))
+    topic = slice(len(main) // 2)
+    ranked = np.argsort(-(vectors[:, topic] @ main[topic]), kind="stable")
+    scores = np.zeros(len(vectors))
     for start in range(0, len(ranked), SHORTLIST):
         rows = ranked[start : start + SHORTLIST]
         scores[rows] = sigmoid(network.run("select", main, vectors[rows])[0])

@@ -16,7 +16,7 @@ from .decoding import answer
 ENCODE = "encode.onnx"
 HEADS = ("select", "same", "order")
 PIECES_PER_RUN = 256
-# Texts whose vectors are kept between calls, at 1.5 KB each. A larger pool is kept whole.
+# Texts whose vectors are kept between calls, at 3 KB each. A larger pool is kept whole.
 CACHED = 20_000
 
 

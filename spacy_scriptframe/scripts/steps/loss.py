@@ -14,7 +14,7 @@ from ...runtime.padding import pad
 from ..sequence import closure
 from ..task import Plan
 from .decoding import SHORTLIST
-from .network import IMPOSSIBLE, StepHeads
+from .network import IMPOSSIBLE, StepHeads, topic
 
 TEMPERATURE = 0.07
 # How often a pool is a handful of stray steps, lacks the script, or holds its repeats.
@@ -50,7 +50,7 @@ def step_loss(heads: StepHeads, mains: Tensor, pool: Pool, told: Sequence[Told])
 
 def _selection_loss(heads: StepHeads, mains: Tensor, pool: Pool, told: Sequence[Told]) -> Tensor:
     device = mains.device
-    cosines = mains @ pool.vectors.T
+    cosines = topic(mains) @ topic(pool.vectors).T
     own, foreign, offered = np.zeros((3, *cosines.shape), bool)
     for i, (rows, plan) in enumerate(told):
         own[i, [rows[e] for step in plan.steps for e in step.events]] = True
@@ -79,7 +79,7 @@ def _selection_loss(heads: StepHeads, mains: Tensor, pool: Pool, told: Sequence[
     mask, targets = shown.gather(1, best), wanted.gather(1, best).float()
     verdicts = heads.select(mains.detach(), pool.vectors.detach()[best], mask)
     losses = binary_loss(verdicts, targets.expand_as(verdicts), reduction="none")
-    return ranking + _mean(losses.sum(dim=0) + losses[-1], mask)
+    return 0.7 * ranking + _mean(losses.sum(dim=0) + losses[-1], mask)
 
 
 def _same_loss(heads: StepHeads, vectors: Tensor, told: Sequence[Told]) -> Tensor:
@@ -90,7 +90,12 @@ def _same_loss(heads: StepHeads, vectors: Tensor, told: Sequence[Told]) -> Tenso
     rows, steps = pad([m.reshape(-1, 2) for m in members], vectors.device).unbind(-1)
     logits, alike = heads.same(vectors[rows]), steps[:, :, None] == steps[:, None]
     pairs = ((steps[:, :, None] > 0) & (steps[:, None] > 0)).triu(1)
-    return 0.2 * _mean(softplus(-logits), pairs & alike) + _mean(softplus(logits), pairs & ~alike)
+    # Each wording is set against the other steps of its script, of which few are near it.
+    real = steps > 0
+    rivals = torch.where(real[:, None] & ~alike, logits, IMPOSSIBLE).logsumexp(-1, keepdim=True)
+    return 0.3 * _mean(softplus(-logits) + softplus(rivals - logits), pairs & alike) + 0.3 * _mean(
+        softplus(rivals[..., 0]), real
+    )
 
 
 def _order_loss(heads: StepHeads, mains: Tensor, vectors: Tensor, told: Sequence[Told]) -> Tensor:
@@ -108,8 +113,9 @@ def _order_loss(heads: StepHeads, mains: Tensor, vectors: Tensor, told: Sequence
     may_follow = direct | loose | loose.transpose(1, 2)
     may_start = mask & ~bound.any(dim=1)
     return (
-        2 * _mean(softplus(-before), bound)
-        + 0.5 * _mean(binary_loss(free, loose.float(), reduction="none"), pairs & knows_free)
+        3 * _mean(softplus(-before), bound)
+        + _mean(softplus(-before), direct)
+        + _mean(binary_loss(free, loose.float(), reduction="none"), (direct | loose) & knows_free)
         - 0.4 * _mean(torch.where(may_follow, follows, IMPOSSIBLE).logsumexp(-1), direct.any(dim=2))
         - 0.3 * _mean(torch.where(may_start, starts, IMPOSSIBLE).logsumexp(-1), mask.any(dim=1))
     )

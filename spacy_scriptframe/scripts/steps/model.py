@@ -9,7 +9,6 @@ import torch
 from numpy.typing import NDArray
 from thinc.api import Model
 from torch import Tensor, nn
-from torch.nn.functional import normalize
 
 from ...runtime.padding import pad
 from ...runtime.pieces import whole_pieces
@@ -88,20 +87,19 @@ def _forward(
 
 
 def _encode(model: Model, texts: Sequence[str], is_train: bool) -> Tensor:
-    """Give each text the mean of its pieces' vectors, at length 1."""
     tokenizer = whole_tokenizer(backbone_of(model))
     rows = [whole_pieces(tokenizer, text) for text in texts]
     order = sorted(range(len(rows)), key=lambda i: -len(rows[i]))
-    sums, start = [], 0
+    vectors, start = [], 0
     while start < len(order):
         longest = len(rows[order[start]])
         ahead = order[start : start + PIECES_PER_PASS // longest]
         ids = [rows[i] for i in ahead if len(rows[i]) > 0.6 * longest]
         pieces = read_pieces(model.layers[0], ids, is_train)
-        mask = pad([np.ones(len(row), np.float32) for row in ids], pieces.device)
-        sums.append((pieces * mask[..., None]).sum(dim=1))
+        mask = pad([np.ones(len(row), bool) for row in ids], pieces.device)
+        vectors.append(module_of(model).pool(pieces, mask))
         start += len(ids)
-    return normalize(torch.cat(sums)[np.argsort(order)], dim=-1)
+    return torch.cat(vectors)[np.argsort(order)]
 
 
 class Learner:

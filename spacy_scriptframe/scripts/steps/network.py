@@ -1,7 +1,8 @@
 """The layers above the sentence vectors. Torch trains them, and export traces them into ONNX.
 
 Shapes: B main events, N candidates or steps, D the encoder's width, H the hidden width.
-Vectors have length 1. A mask (B, N) is false on padding.
+A text's vector (2D,) has two halves of length 1: its topic, which is like that of the other steps
+of its activity, and its action, which tells it from them. A mask (B, N) is false on padding.
 """
 
 import torch
@@ -18,6 +19,10 @@ def kernels(cosines: Tensor) -> Tensor:
     """Spread each cosine over KERNELS soft bins, along a new last axis."""
     centres = torch.linspace(0.1, 0.95, KERNELS, device=cosines.device)
     return torch.exp(-(((cosines[..., None] - centres) * 9) ** 2))
+
+
+def topic(vectors: Tensor) -> Tensor:
+    return vectors[..., : vectors.shape[-1] // 2]
 
 
 class Attend(nn.Module):
@@ -52,6 +57,8 @@ class StepHeads(nn.Module):
         self.dropout = nn.Dropout(0.0)
         self.scale = inputs**0.5
         narrow = width // 2
+        self.heed = nn.Linear(inputs, HEADS)
+        nn.init.zeros_(self.heed.weight)
         # Selection sees little of what a text says, so that it carries over to new activities.
         self.content = nn.Linear(inputs, KERNELS)
         self.select_input = nn.Linear(2 * KERNELS + 3, narrow)
@@ -74,11 +81,19 @@ class StepHeads(nn.Module):
         self.pair_likeness = nn.Linear(KERNELS + 2, PAIR_WIDTH)
         self.pair = nn.Linear(PAIR_WIDTH, 3)
 
+    def pool(self, pieces: Tensor, mask: Tensor) -> Tensor:
+        """Turn the vectors of N texts' pieces (N, P, D) into theirs. The mask is (N, P)."""
+        real = mask[..., None]
+        weights = torch.where(real, self.heed(pieces), IMPOSSIBLE).softmax(dim=1)
+        action = (weights[..., None] * pieces.unflatten(-1, (HEADS, -1))).sum(dim=1).flatten(1)
+        return torch.cat([normalize((pieces * real).sum(dim=1)), normalize(action)], dim=-1)
+
     def select(self, main: Tensor, vectors: Tensor, mask: Tensor) -> Tensor:
         """Give the logits (3, B, N) that candidates belong. The last of the three is the verdict.
 
         A step that is unlike its main event is found through the likely steps that it is like.
         """
+        main, vectors = topic(main), topic(vectors)
         fit, cosines = (vectors * main[:, None]).sum(-1), vectors @ vectors.transpose(1, 2)
         best = torch.where(mask, fit, -1).amax(dim=1, keepdim=True).expand_as(fit)
         plain = torch.stack([fit, best, best - fit], dim=-1) * 4
@@ -100,7 +115,8 @@ class StepHeads(nn.Module):
 
     def same(self, vectors: Tensor) -> Tensor:
         """Give the logits (B, N, N) that two texts are one step."""
-        meanings = normalize(vectors + self.meaning(vectors) / 4, dim=-1)
+        actions = vectors.chunk(2, dim=-1)[1]
+        meanings = normalize(actions + self.meaning(actions) / 2, dim=-1)
         slope, offset = 15 * self.same_line
         return slope * (meanings @ meanings.transpose(1, 2)) + offset
 
@@ -108,8 +124,12 @@ class StepHeads(nn.Module):
         """Give the logits (B, N, N) that i is before j, and that they may come either way round;
         then the log-probabilities that j comes straight after i, and that each (B, N) is first.
         """
-        main, cosines = main[:, None].expand_as(vectors), vectors @ vectors.transpose(1, 2)
-        joined = torch.cat([vectors, main / 2, vectors * main * self.scale / 2], dim=-1)
+        topics, actions = vectors.chunk(2, dim=-1)
+        main, cosines = topic(main)[:, None].expand_as(topics), topics @ topics.transpose(1, 2)
+        # What a script's steps have in common says nothing of their order.
+        real = mask[..., None]
+        shared = (actions * real).sum(dim=1, keepdim=True) / (real.sum(dim=1, keepdim=True) + 1)
+        joined = torch.cat([actions - shared, main / 4, topics * main * self.scale / 4], dim=-1)
         x = self.order_input(self.dropout(joined * self.scale))
         for layer in self.order_layers:
             x = layer(x, cosines, mask)
