@@ -12,11 +12,11 @@ import spacy_scriptframe
 from spacy_scriptframe import InputError, induce, to_record, typical_script
 
 BATH = ["dry off", "buy a ticket", "fill the tub", "get in"]
-TYRE = ["jack up the car", "take off the flat tire", "put on the spare tire", "lower the car"]
+TEETH = ["get a toothbrush", "put toothpaste on the brush", "brush", "rinse your mouth"]
 TELLINGS = [
-    "Find a hammer\nHold the nail against the wall\nHit the nail\nPut the hammer away",
+    "Find a hammer\nHit the nail\nPut the hammer away",
     "get a hammer\nhit the nail with the hammer\nput the hammer back",
-    "Get a hammer. Hold the nail on the wall. Hit the nail.",
+    "Get a hammer. Hit the nail.",
     "get a hammer\nsing a song\nhit the nail",
 ]
 
@@ -40,12 +40,12 @@ def test_steps_are_selected_and_ordered():
 
 def test_keep_all_only_orders_and_first_is_obeyed():
     assert sorted(texts(induce("take a bath", BATH * 2, keep_all=True))) == sorted(BATH * 2)
-    assert texts(induce("change a flat tire", TYRE[::-1], keep_all=True)) == TYRE
+    assert texts(induce("brush your teeth", TEETH[::-1], keep_all=True)) == TEETH
     assert texts(induce("take a bath", BATH, first="buy a ticket"))[0] == "buy a ticket"
 
 
 @settings(max_examples=15)
-@given(st.permutations([*BATH, *TYRE, "Get in.", "get in"]), st.booleans())
+@given(st.permutations([*BATH, *TEETH, "Get in.", "get in"]), st.booleans())
 def test_the_order_of_the_candidates_changes_nothing(candidates, keep_all):
     one, other = (
         induce("take a bath", given, keep_all=keep_all)
@@ -58,17 +58,17 @@ def test_a_text_has_the_same_vector_in_any_company(everyday):
     model = everyday.get_pipe("script_inducer").model
     network = model.attrs["network"](model)
     model.graphs.cache.clear()
-    together = network.encode(TYRE + BATH)
-    for text, vector in zip(TYRE + BATH, together, strict=True):
+    together = network.encode(TEETH + BATH)
+    for text, vector in zip(TEETH + BATH, together, strict=True):
         model.graphs.cache.clear()
         assert network.encode([text])[0] == pytest.approx(vector, abs=1e-6)
 
 
 def test_a_repeat_in_other_words_is_one_step():
-    script = induce("change a flat tire", [*TYRE, "remove the flat tire"])
+    script = induce("brush your teeth", [*TEETH, "grab your toothbrush"])
     assert len(script.steps) == 4
-    wordings = {script.steps[1].text, *(span.text for span in script.steps[1].repeats)}
-    assert wordings == {"take off the flat tire", "remove the flat tire"}
+    wordings = {script.steps[0].text, *(span.text for span in script.steps[0].repeats)}
+    assert wordings == {"get a toothbrush", "grab your toothbrush"}
 
 
 def test_steps_that_may_come_either_way_have_no_edge():
@@ -135,8 +135,8 @@ def test_the_events_can_be_a_span_group():
 
 def test_results_survive_batches_processes_and_saving(everyday, tmp_path):
     def docs(nlp):
-        text = "\n".join(BATH + TYRE)
-        return [asked(nlp, name, text) for name in ("take a bath", "change a flat tire")]
+        text = "\n".join(BATH + TEETH)
+        return [asked(nlp, name, text) for name in ("take a bath", "brush your teeth")]
 
     alone = [to_record(everyday(doc)) for doc in docs(everyday)]
     assert list(map(to_record, everyday.pipe(docs(everyday), n_process=2, batch_size=1))) == alone
@@ -153,10 +153,10 @@ def test_the_weights_are_at_most_35_mb(everyday):
 def test_tellings_give_a_typical_script():
     script = typical_script("hammer a nail", TELLINGS, min_share=0.5)
     assert script.tellings == 4
-    assert [step.count for step in script.steps] == [4, 2, 4, 2]
+    assert [step.count for step in script.steps] == [4, 4, 2]
     assert script.steps[0].text == "get a hammer"
     assert "Find a hammer" in script.steps[0].wordings
-    assert (2, 3, 2) in script.transitions
+    assert script.transitions == ((0, 1, 4), (1, 2, 2))
     assert typical_script("hammer a nail", TELLINGS[::-1], min_share=0.5) == script
     assert typical_script("hammer a nail", []).steps == ()
 

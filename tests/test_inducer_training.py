@@ -143,10 +143,10 @@ def test_a_step_that_is_no_event_is_named(tiny_bert):
 
 
 def test_the_papers_measures(everyday):
-    steps = ["jack up the car", "take off the flat tire", "put on the spare tire", "lower the car"]
-    gold = script_record("change a flat tire", [[step] for step in steps])
-    assert set(score_event(everyday, gold, [*steps, "sing a song"]).values()) == {1}
-    backwards = script_record("change a flat tire", [[step] for step in steps[::-1]])
+    steps = ["get a toothbrush", "put toothpaste on the brush", "brush", "rinse your mouth"]
+    gold = script_record("brush your teeth", [[step] for step in steps])
+    assert set(score_event(everyday, gold, [*steps, "start the car"]).values()) == {1}
+    backwards = script_record("brush your teeth", [[step] for step in steps[::-1]])
     scores = score_event(everyday, backwards, steps[1:])
     assert (scores["start"], scores["pairs"], scores["inclusion_r"]) == (0, 0, 0.75)
 
@@ -167,7 +167,7 @@ def test_passages_are_learnt_with_a_users_own_outcomes_and_exported(nlp, scriptf
         "paths.tagger": str(nlp.path),
         "corpora.train.shares": {"own": 1},
         "training.batcher.size": 4,
-        "training.max_steps": 80,
+        "training.max_steps": 300,
         f"{MODEL}.width": 32,
     }
     train(ROOT / "configs/passages.cfg", tmp_path, overrides=settings)

@@ -88,7 +88,8 @@ def read_proscript(path: Path) -> Iterator[Record]:
         pairs = (edge.split("->") for edge in entry["gold_edges_for_prediction"])
         edges = [(a, b) for a, b in pairs if a in texts and b in texts]
         # By text, so that the order of free steps owes nothing to their ids.
-        earlier = {b: [a for a, c in edges if c == b] for b in sorted(texts, key=texts.__getitem__)}
+        ids = sorted(texts, key=texts.__getitem__)
+        earlier = {b: [a for a in ids if (a, b) in edges] for b in ids}
         try:
             order = list(TopologicalSorter(earlier).static_order())
         except CycleError:

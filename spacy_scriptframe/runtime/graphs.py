@@ -33,6 +33,8 @@ def trace(module: nn.Module, inputs: tuple, axes: tuple[tuple[int, ...], ...]) -
     Each matrix of the module's `encoder` bears the name that it has in torch.
     """
     shapes = tuple(dict.fromkeys(free, ANY) for free in axes)
+    # The exporter swaps in an LSTM of any length, which a cached one of fixed length would hide.
+    torch.ops.aten.lstm.input._dispatch_cache.clear()
     with _quietly():
         program = torch.onnx.export(
             module.eval(), inputs, dynamic_shapes=shapes, opset_version=OPSET, verbose=False

@@ -12,7 +12,7 @@ from .steps.decoding import readable
 MAX_WORDINGS = 10_000
 # Chosen on DeScript's dev scenarios: what is taken off the likeness of two wordings for standing
 # at different points of their tellings and for sharing one, and the least mean likeness of a group.
-APART, TOGETHER, LEAST = 4.0, 2.0, -3.0
+APART, TOGETHER, LEAST = 6.0, 2.0, -3.0
 
 
 def group_steps(model: Any, main_event: str, tellings: Sequence[Sequence[str]]) -> list[list[int]]:

@@ -20,7 +20,7 @@ STILL_FINDING = 4
 MAX_STEPS = 500
 # The weights of neighbours and of the start in an order's score, beside that of all pairs.
 # They were chosen on the dev events.
-FOLLOWS, STARTS = 6.0, 3.0
+FOLLOWS, STARTS = 2.0, 2.0
 EMOJI = re.compile(r"\S\ufe0f\u20e3?")
 LIST_MARK = re.compile(r"^(?:(?:(?i:step )?\(?\d{1,3}[.):]|[-*•+]|\[[ xX]?\]) )+")
 
@@ -99,7 +99,8 @@ def _without_repeats(
     network: Network, main: NDArray, vectors: NDArray, scores: NDArray, thresholds: Thresholds
 ) -> list[list[int]]:
     """Take the likeliest candidate first. One that says what a chosen step says joins it."""
-    rows = np.argsort(-scores, kind="stable")[: (scores >= thresholds.step).sum()]
+    rows = np.argsort(-scores, kind="stable")
+    rows = rows[: (scores >= max(thresholds.step, _bar(scores[rows]))).sum()]
     if len(rows) > 10 * MAX_STEPS:
         raise InputError(f"{len(rows):,} candidates fit, past the limit of {10 * MAX_STEPS:,}")
     same = sigmoid(network.run("same", main, vectors[rows])[0]) if len(rows) else np.empty((0, 0))
@@ -109,6 +110,15 @@ def _without_repeats(
         joins = likest is not None and same[i, likest] >= thresholds.same
         groups.setdefault(likest if joins and likest is not None else i, []).append(row)
     return list(groups.values())
+
+
+def _bar(descending: NDArray) -> float:
+    """Where the other steps are clear, a doubtful one is not worth its risk.
+
+    The bar rises with the best F1 that the scores let one expect. Its form was chosen on dev data.
+    """
+    expected = 2 * descending.cumsum() / (np.arange(1, len(descending) + 1) + descending.sum())
+    return float(expected.max()) ** 2 / 2
 
 
 def _check_size(steps: int) -> None:
