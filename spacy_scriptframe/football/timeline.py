@@ -19,7 +19,7 @@ AROUND_NAME = re.compile(
 CONTEXT = 300
 KEYS = ("minute", "added", "outcome", "players", "steps", "start", "end", "text", "retold")
 GOALS = ("Goal", "Own_Goal")
-# In the dev matches, a goal has a step this sure where it is reported, and none where it is recalled.
+# In the dev matches, a goal has a step this sure where it is reported, but seldom where recalled.
 REPORTED = 0.997
 
 
@@ -55,7 +55,7 @@ def timeline(doc: Doc) -> list[Record]:
             for step in script.steps
         ]
         values = (minute, added, script.main_event, _credited(script), steps, start, end)
-        passage = dict(zip(KEYS, (*values, text[start:end], []), strict=True))
+        passage: Record = dict(zip(KEYS, (*values, text[start:end], []), strict=True))
         if script.main_event in GOALS:
             if earlier := _recalled(passage, script, goal_of):
                 earlier["retold"].append({key: passage[key] for key in ("start", "end", "text")})

@@ -1,6 +1,6 @@
 """The ONNX back end of the passage network."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import chain
 
 from spacy.util import minibatch
@@ -22,11 +22,12 @@ def build_model(threads: int | None) -> OnnxModel:
 
 def _forward(
     model: OnnxModel, windows: list[Window], is_train: bool
-) -> tuple[Iterator[Verdicts], Callable]:
+) -> tuple[list[Verdicts], Callable]:
     graphs = model.graphs
 
     def run(some: list[Window]) -> list[Verdicts]:
         return [Verdicts(*graphs.run(PASSAGES, *window)) for window in some]
 
     tasks = list(minibatch(windows, WINDOWS_PER_TASK))
-    return chain.from_iterable(in_threads(run, tasks, model.attrs["threads"])), lambda _: None
+    # All at once: these runs are so short that decoding meanwhile would keep the threads waiting.
+    return list(chain(*in_threads(run, tasks, model.attrs["threads"]))), lambda _: None
