@@ -8,6 +8,7 @@ import srsly
 from spacy import util
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
 from thinc.api import Optimizer
 
 # A batch of long Docs ends early, because a vector for each of its words may be held.
@@ -30,6 +31,29 @@ class Component(TrainablePipe):
                 self.get_error_handler()(self.name, self, docs, error)
             else:
                 yield from docs
+
+    def learn(self, examples: list[Example], dropout: float) -> float | None:
+        """Add examples to the gradients and give their loss, or None if they teach nothing."""
+        raise NotImplementedError
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        self.require_torch()
+        examples = list(examples)
+        validate_examples(examples, f"{type(self).__name__}.update")
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        if (loss := self.learn(examples, drop)) is not None:
+            losses[self.name] += loss
+            if sgd:
+                self.finish_update(sgd)
+        return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
         if hasattr(sgd, "step_torch"):

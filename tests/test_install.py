@@ -76,11 +76,12 @@ def test_spacy_load_needs_no_import_of_ours(home):
     out = check(home / "venv/bin/python", "-c", program, **offline(home))
     assert out == "(Pass('crossed', PASSER='Müller'),)\n"
     program = (
-        "import spacy; nlp = spacy.load('en_scripts'); doc = nlp.make_doc('dry off\\nget in');"
+        "import spacy; nlp = spacy.load('en_scripts');"
+        "doc = nlp.make_doc('dry off\\nfill the tub');"
         "doc._.main_event = 'take a bath'; print(nlp(doc)._.scripts)"
     )
     out = check(home / "venv/bin/python", "-c", program, **offline(home))
-    assert out == "(take a bath('get in' → 'dry off'),)\n"
+    assert out == "(take a bath('fill the tub' → 'dry off'),)\n"
 
 
 def test_other_pipelines_do_not_pay_for_our_imports(home):

@@ -7,9 +7,9 @@ from typing import Any
 from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer
+from thinc.api import Model
 
 from .. import annotations
 from ..annotations import Frame, Role
@@ -115,30 +115,14 @@ class FrameTagger(Component):
         docs = [example.predicted.copy() for example in islice(get_examples(), 10)]
         self.model.initialize(X=self._batch(docs), Y=self.ontology.tag_table())
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        self.require_torch()
-        examples = list(examples)
-        validate_examples(examples, "FrameTagger.update")
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
+    def learn(self, examples: list[Example], dropout: float) -> float | None:
         batch = self._batch([example.predicted for example in examples])
         golds = [
             gold
             for i, segments in groupby(batch.segments, lambda s: s.doc)
             for gold in gold_for(examples[i], segments, self.ontology, self.partial_weight)
         ]
-        if golds:
-            losses[self.name] += self.model.attrs["learn"](self.model, batch, golds, drop)
-            if sgd:
-                self.finish_update(sgd)
-        return losses
+        return self.model.attrs["learn"](self.model, batch, golds, dropout) if golds else None
 
     def _predict(self, docs: list[Doc], keep_states: bool) -> list[Reading]:
         results = [Reading((), ())] * len(docs)

@@ -5,8 +5,8 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example, validate_examples, validate_get_examples
-from thinc.api import Model, Optimizer
+from spacy.training import Example, validate_get_examples
+from thinc.api import Model
 
 from .. import annotations
 from ..annotations import Script
@@ -129,24 +129,9 @@ class ScriptInducer(Component):
             raise InputError(NO_TAGGER)
         self.set_state(initialize(self.model, self.tagger, get_examples(), labels))
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        self.require_torch()
-        examples = list(examples)
-        validate_examples(examples, "ScriptInducer.update")
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
-        if lessons := self._lessons(examples):
-            losses[self.name] += self.model.attrs["learn"](self.model, lessons, drop)
-            if sgd:
-                self.finish_update(sgd)
-        return losses
+    def learn(self, examples: list[Example], dropout: float) -> float | None:
+        lessons = self._lessons(examples)
+        return self.model.attrs["learn"](self.model, lessons, dropout) if lessons else None
 
     def _lessons(self, examples: list[Example]) -> list[tuple[Any, Any]]:
         if self.finds_passages:
