@@ -11,6 +11,8 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from thinc.api import Optimizer
 
+from .batching import batched
+
 # A batch of long Docs ends early, because a vector for each of its words may be held.
 BATCH_TOKENS = 10_000
 
@@ -24,7 +26,7 @@ class Component(TrainablePipe):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """Annotate Docs in batches, which both components cut at the same places."""
-        for docs in _batches(stream, batch_size):
+        for docs in batched(stream, batch_size, BATCH_TOKENS, len):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:
@@ -92,15 +94,3 @@ class Component(TrainablePipe):
         }
         util.from_disk(path, parts, exclude)
         return self
-
-
-def _batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
-    batch, tokens = [], 0
-    for doc in docs:
-        batch.append(doc)
-        tokens += len(doc)
-        if len(batch) >= size or tokens >= BATCH_TOKENS:
-            yield batch
-            batch, tokens = [], 0
-    if batch:
-        yield batch

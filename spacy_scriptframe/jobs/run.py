@@ -11,6 +11,7 @@ from itertools import islice
 
 from tqdm import tqdm
 
+from ..batching import batched
 from ..display.table import printable
 from ..errors import InputError
 from ..io.journal import State
@@ -70,7 +71,9 @@ def run(
         ends.append((position.records, position.digest, source.bytes_read))
         return batch
 
-    batches = map(noted, _batches(items, source.is_live))
+    # A live ticker's line is parsed as it comes.
+    hurry = _stdin_is_idle if source.is_live else None
+    batches = map(noted, batched(items, BATCH_DOCUMENTS, BATCH_CHARACTERS, _characters, hurry))
     faults, records = state.faults, state.records
     # The bar would run through results that go to the same terminal.
     hidden = isinstance(output, StreamOutput) and sys.stdout.isatty()
@@ -98,18 +101,8 @@ def _report(fault: str) -> None:
     tqdm.write(f"scriptframe: {printable(fault)}", file=sys.stderr)
 
 
-def _batches(items: Iterable[Item | InputError], live: bool) -> Iterator[Batch]:
-    batch: Batch = []
-    size = 0
-    for item in items:
-        batch.append(item)
-        size += len(item.text) if isinstance(item, Item) else 0
-        # A live ticker's line is parsed as it comes.
-        if len(batch) == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS or (live and _stdin_is_idle()):
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _characters(item: Item | InputError) -> int:
+    return len(item.text) if isinstance(item, Item) else 0
 
 
 def _stdin_is_idle() -> bool:
